@@ -1,0 +1,11 @@
+import { join, resolve } from 'node:path';
+import { homeDir } from '../system/folders.ts';
+
+export function claudeDir(): string {
+  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homeDir(), '.claude'));
+}
+
+/** The folder beside a transcript that holds its subagents' transcripts and large tool results. */
+export function sideDir(transcript: string): string {
+  return transcript.replace(/\.jsonl$/, '');
+}

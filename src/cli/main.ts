@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { codeOf, Failure, Misuse, messageOf } from '../system/errors.ts';
+import { printable } from '../system/text.ts';
+import { buildProgram } from './program.ts';
+
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+  process.exit();
+});
+
+main(process.argv.slice(2)).catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+    return;
+  }
+  console.error(error instanceof Failure || codeOf(error) ? printable(messageOf(error)) : error);
+  process.exitCode = error instanceof Misuse ? 2 : 1;
+});
+
+async function main(typed: string[]): Promise<void> {
+  const args = typed.every((arg) => arg === '--json') ? ['status', ...typed] : typed;
+  const verb = args[0] === 'help' ? args[1] : args[0];
+  const program = await buildProgram((name) => name === verb);
+  await program.parseAsync(args, { from: 'user' });
+}

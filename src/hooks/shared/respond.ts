@@ -1,0 +1,24 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { HookInput, type HookReply } from '../../claude/payloads.ts';
+import { messageOf } from '../../system/errors.ts';
+import { parseJson } from '../../system/json.ts';
+
+type Handler = (input: HookInput) => HookReply | undefined | Promise<HookReply | undefined>;
+
+/**
+ * Runs a hook: payload in, reply out. By default a failure is shown and the session goes on; the hooks of an
+ * unattended run pass a `failed` that stops it.
+ */
+export async function respond(
+  handle: Handler,
+  failed: (message: string) => HookReply = (message) => ({ systemMessage: message }),
+): Promise<void> {
+  let reply: HookReply | undefined;
+  try {
+    reply = await handle(parseJson(HookInput, readFileSync(0, 'utf8')));
+  } catch (error) {
+    reply = failed(`overtime: ${messageOf(error)}`);
+  }
+  // Through the descriptor, because setting up process.stdout costs milliseconds.
+  if (reply) writeFileSync(1, JSON.stringify(reply));
+}

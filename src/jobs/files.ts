@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { stateDir } from '../system/folders.ts';
+
+/** What a job's folder holds. units/job.sh uses the same names. */
+type JobFile =
+  /** The record. Once the job is armed only its step writes it. */
+  | 'job.json'
+  /** The verdict: state, epoch milliseconds and reason, a line each. The first writer wins. */
+  | 'final'
+  /** What happened, one event a line. */
+  | 'events.jsonl'
+  /** Claude Code's output over all attempts. */
+  | 'run.jsonl'
+  /** The answer of the check before bedtime. */
+  | 'check.json'
+  /** Asks the step to run without waiting for the due time. */
+  | 'start-now'
+  /** Secret: the session's environment. Deleted when the job ends. */
+  | 'env.json'
+  /** The run's permissions and hooks. Deleted whenever the step exits. */
+  | 'permissions.json'
+  /** The path of the rules file in the project. That file and this are deleted whenever the step exits. */
+  | 'rules-path';
+
+export function jobsDir(): string {
+  return join(stateDir(), 'jobs');
+}
+
+export function jobDir(id: string): string {
+  return join(jobsDir(), id);
+}
+
+export function jobFile(id: string, name: JobFile): string {
+  return join(jobDir(id), name);
+}

@@ -1,0 +1,30 @@
+import { isAbsolute, join } from 'node:path';
+
+export function homeDir(): string {
+  return process.env.HOME || process.getBuiltinModule('node:os').homedir();
+}
+
+/** units/hook.sh works out the same path. */
+export function stateDir(): string {
+  return join(xdg('XDG_STATE_HOME', '.local/state'), 'overtime');
+}
+
+/** What overtime remembers about one Claude Code session. units/hook.sh tests for files in it. */
+export function sessionDir(sessionId: string): string {
+  if (!/^[\w-]+$/.test(sessionId)) throw new Error(`Not a session id: ${JSON.stringify(sessionId)}`);
+  return join(stateDir(), 'sessions', sessionId);
+}
+
+export function configHome(): string {
+  return xdg('XDG_CONFIG_HOME', '.config');
+}
+
+/** A file of this package. Every bundle lies directly in dist/. */
+export function packageFile(...parts: string[]): string {
+  return join(__dirname, __dirname.endsWith('/dist') ? '..' : '../..', ...parts);
+}
+
+function xdg(variable: string, fallback: string): string {
+  const value = process.env[variable];
+  return value && isAbsolute(value) ? value : join(homeDir(), fallback);
+}

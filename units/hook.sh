@@ -1,0 +1,17 @@
+# shellcheck shell=sh disable=SC2154
+# Sourced by every hook command, with overtime_root, overtime_node and overtime_hook set. It starts Node only when the
+# hook has something to do, and returns quietly when it cannot: a missing program must never block the user.
+case $XDG_STATE_HOME in /*) overtime_state=$XDG_STATE_HOME/overtime ;; *) overtime_state=$HOME/.local/state/overtime ;; esac
+overtime_session=$overtime_state/sessions/$CLAUDE_CODE_SESSION_ID
+
+# A run brings hooks of its own.
+[ -z "$OVERTIME_JOB" ] || return 0
+
+case $overtime_hook in
+pre-tool-use) [ -e "$overtime_session/handover.json" ] || [ -e "$overtime_session/halted" ] || return 0 ;;
+post-tool-batch) [ -e "$overtime_session/budget.json" ] || [ -n "$BURNSTOP_BUDGET" ] || return 0 ;;
+esac
+
+[ -x "$overtime_node" ] || overtime_node=$(command -v node) || return 0
+[ -r "$overtime_root/dist/hook-$overtime_hook.cjs" ] || return 0
+exec "$overtime_node" "$overtime_root/dist/hook-$overtime_hook.cjs"
