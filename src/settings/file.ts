@@ -1,0 +1,44 @@
+import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure, messageOf } from '../system/errors.ts';
+import { unlessMissing } from '../system/files.ts';
+import { configHome } from '../system/folders.ts';
+import { isObject } from './prices.ts';
+
+const LARGEST_FILE = 64 * 1024;
+
+export function configFile(): string {
+  return join(configHome(), 'overtime/config.json');
+}
+
+/** What a settings file holds, still unchecked. Nothing if it is missing or empty. */
+export function readSettingsFile(path: string): Record<string, unknown> {
+  try {
+    const data: unknown = JSON.parse(unlessMissing(() => readSmallFile(path))?.trim() || '{}');
+    if (!isObject(data)) throw new Error('it must hold one JSON object, such as {"buffer": "1m"}');
+    const { version = 1, ...entries } = data;
+    if (version !== 1) throw new Error('its "version" is not 1, so a newer overtime may have written it');
+    return entries;
+  } catch (error) {
+    throw new Failure(`Cannot read ${path}: ${messageOf(error)}. Correct the file, or delete it.`);
+  }
+}
+
+/** A value from a file, as the text that a user would type. */
+export function asTyped(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+function readSmallFile(path: string): string {
+  // A repository can link the name to a pipe or a terminal, and a plain open would wait for ever.
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY);
+  try {
+    const stats = fstatSync(file);
+    if (!stats.isFile()) throw new Error('it is not a regular file');
+    if (stats.size > LARGEST_FILE) throw new Error('it is larger than 64 KB');
+    // Files under /proc claim to be empty and may never end.
+    return stats.size === 0 ? '' : readFileSync(file, 'utf8');
+  } finally {
+    closeSync(file);
+  }
+}

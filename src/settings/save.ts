@@ -1,0 +1,40 @@
+import { readlinkSync, realpathSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { unlessMissing, writeAtomic } from '../system/files.ts';
+import { configFile, readSettingsFile } from './file.ts';
+import { findKey, parseKey, settingOf } from './table.ts';
+
+/** Checks the value and stores it in config.json. Other keys stay as they are, right or wrong. */
+export function saveSetting(name: string, text: string): void {
+  const key = parseKey(name);
+  const { kind } = settingOf(key);
+  const value = kind.parse(text);
+  write({ ...without(readSettingsFile(configFile()), key), [key]: kind.json ? value : text.trim() });
+}
+
+/** Removes a key from config.json, even a misspelt one. False if it was not there. */
+export function unsetSetting(name: string): boolean {
+  const entries = readSettingsFile(configFile());
+  const rest = without(entries, Object.hasOwn(entries, name) ? name : parseKey(name));
+  const changed = Object.keys(rest).length < Object.keys(entries).length;
+  if (changed) write(rest);
+  return changed;
+}
+
+function without(entries: Record<string, unknown>, key: string): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(entries).filter(([name]) => name !== key && findKey(name) !== key));
+}
+
+function write(entries: Record<string, unknown>): void {
+  const path = target(configFile());
+  const mode = unlessMissing(() => statSync(path).mode & 0o777);
+  writeAtomic(path, `${JSON.stringify({ version: 1, ...entries }, null, 2)}\n`, { mode });
+}
+
+/** Where a link from a dotfiles folder leads, even if nothing is there yet. */
+function target(path: string): string {
+  const real = unlessMissing(() => realpathSync(path));
+  if (real) return real;
+  const link = unlessMissing(() => readlinkSync(path));
+  return link ? target(resolve(realpathSync(dirname(path)), link)) : path;
+}
