@@ -1,0 +1,61 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: terminal output is made of them
+
+const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*([@-~])|[\]P_^X][^\x07\x1b\n]*\x07?|[ -/]*[0-~])/g;
+const FENCE = /^(```|~~~)/;
+const RULE = /^[╭╰┌└├]?[─━═╌-]{3}/;
+const MARK = /^(?:[⎿⏺●⚠✗✘✖×⏸⏳⛔❌]\ufe0f? ?)+/u;
+const SPEAKER = /^[⏺●⎿❯>]/;
+const TOOL_CALL = /^[⏺●] (?!Agent\b|Task\b)\w[\w :-]{0,60}\(/;
+const LEAD_IN = /^(?:\S+ ){3}.*:$/;
+const FAILURE = /\b(fail(ed|ure)|exit(ed)?|terminated|stderr)\b/i;
+const LONGEST_LINE = 1000;
+const MOST_WRAPS = 8;
+
+/** Terminal output as lines. Claude Code draws spaces and line breaks as cursor moves. */
+export function plainLines(text: string): string[] {
+  return text
+    .replace(/\r+\n?/g, (breaks) => (breaks.endsWith('\n') ? '\n' : '\r'))
+    .replace(ESCAPE, (_code, final = '_') => ('CG'.includes(final) ? ' ' : 'ABEFHdf'.includes(final) ? '\r' : ''))
+    .replace(/[\0-\x08\x0e-\x1f\u200b-\u200f\ufeff]/g, '')
+    .split(/\r+\n?|\n/);
+}
+
+/**
+ * For each line where Claude Code itself may be speaking, that line and those it may have wrapped onto.
+ * Code blocks, tool output and the inside of someone's message get no entry.
+ */
+export function passages(lines: string[]): Map<number, string[]> {
+  const rows = lines.map((line) => line.slice(0, LONGEST_LINE).replace(/^\s*[│┃║]|[│┃║]\s{0,9}$/g, ''));
+  const texts = rows.map(normalize);
+  const found = new Map<number, string[]>();
+  let fenced = false;
+  let speaker = '';
+  let previous = '';
+  texts.forEach((text, index) => {
+    if (FENCE.test(text) && !text.slice(3).includes('```')) fenced = !fenced;
+    if (!text) return;
+    const marked = MARK.test(text);
+    const inside = speaker !== '' && /^\s/.test(rows[index] ?? '');
+    const quoted = marked ? text.startsWith('⎿') && TOOL_CALL.test(speaker) : inside || introduces(previous);
+    if (!fenced && !quoted) found.set(index, [text.replace(MARK, ''), ...wrapped(texts, index)]);
+    if (SPEAKER.test(text)) speaker = text;
+    else if (!inside || RULE.test(text)) speaker = '';
+    previous = text;
+  });
+  return found;
+}
+
+export function normalize(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/[‘’ʼ]/g, "'").replace(/[∙•⋅]/g, '·').trim();
+}
+
+/** Prose that ends in a colon is about to quote something, unless it reports a failure. */
+function introduces(line: string): boolean {
+  return line.endsWith(':') && LEAD_IN.test(line) && !FAILURE.test(line);
+}
+
+function wrapped(texts: string[], index: number): string[] {
+  const next = texts.slice(index + 1, index + 1 + MOST_WRAPS);
+  const end = next.findIndex((text) => !/^[\w·(/"'—–-]/.test(text) || RULE.test(text));
+  return end < 0 ? next : next.slice(0, end);
+}
