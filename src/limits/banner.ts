@@ -3,64 +3,108 @@ import type { Limit } from './limit.ts';
 import { resetIn } from './reset.ts';
 import { opensWindDown } from './wind-down.ts';
 
-/** What Claude Code puts before a limit message that it passes on. */
-const WRAPPER =
-  /^(?:<(?:summary|result|error|tool_use_error)> ?|error: |(?:background )?(?:agent|task) ".{0,200}?" (?:failed|stopped): |agent terminated early due to an api error: |error during compaction: |goal paused · )+/i;
+/** What Claude Code and its SDK put before a message that they pass on. */
+const WRAPPER = opening(
+  /<(?:summary|result|error|tool_use_error)> ?/,
+  /(?:background )?(?:agent|task) ".{0,200}?" (?:failed|stopped): /,
+  /agent terminated early due to an api error: /,
+  /claude code returned an error result: /,
+  /error(?: during compaction)?: /,
+  /goal paused · /,
+);
 const API_ERROR =
   /^API Error(?::| ?(?=\()) ?(?:Request rejected \(429\)(?: · )?|\(?\d{3}\b:? ?)?(?:\{.*?"message": ?")?/i;
-const THROTTLED = /\b429\b|\brate[ _]limit/i;
 
-const HIT =
-  /^you(?:'ve| have) (?:hit|reached|exceeded) (?:your|the) ((?:[\w'.-]+ ){0,4}?)(limits?|budget)(?: for (?:this|the) (week|month))?/i;
-const REACHED = /^(?:your )?((?:[\w'.-]+ ){0,4}?)(limit) (?:has been )?(?:reached|exceeded|hit)(?: again)?/i;
-const UNFUNDED =
-  /^(?:(?:you're|you are|your org(?:anization)? is|the organization you're using is) out of (?:extra usage|usage(?: credits)?)(?: for claude code)?|(?:your )?credit balance is too low(?: to access the \w+ api)?|your seat type doesn't include (?:extra usage|usage(?: credits)?)|your usage allocation has been disabled by your admin|your group's usage limit is set to \$0|(?:opus|sonnet|fable)[ \d.]* requires usage credits)/i;
+const HIT = /^you(?:'ve| have) (?:hit|reached|exceeded) (?:your|the) ((?:[\w'.-]+ ){0,4}?)(limits?|budget|cap)\b/i;
+const REACHED = /^(?:your )?((?:[\w'.-]+ ){0,4}?)(limit|cap) (?:has been )?(?:reached|exceeded|hit)(?: again)?/i;
+const SCOPE = /^ for (?:(?:this|the) (?:week|month|session)|(?:claude )?(?:opus|sonnet|haiku|fable)(?: [\d.]*\d)?)/i;
+const UNFUNDED = opening(
+  /(?:you're|you are) out of (?:extra usage|usage credits)/,
+  /(?:your org(?:anization)?|the organization you're using) is out of usage(?: credits)?(?: for claude code)?/,
+  /(?:your )?credit balance is too low(?: to access the \w+ api)?/,
+  /your seat type doesn't include (?:extra usage|usage(?: credits)?)/,
+  /your usage allocation has been disabled by your admin/,
+  /your group's usage limit is set to \$0/,
+  /(?:opus|sonnet|fable)[ \d.]* requires usage credits/,
+);
+
 /** What follows the opening words in a real message. In prose the sentence runs on. */
-const SEQUEL =
-  /^(?:\.?$|\.? ?(?:·|\| ?\d|<\/|"[,}])|(?: ?[.,;:!(—–-] ?| )(?:\/[a-z]|resets?\b|(?:your (?:[\w-]+ ){0,2}|the )?(?:limits?|it|usage) (?:will reset|resets)|you(?: will|'ll) regain|(?:please )?(?:try again|retry)|error type|continuing)|(?:\.| [—–-]) (?:please|run \/|switch|see usage|upgrade|contact|ask your|raise|add |check plan))/i;
+const SEQUEL = opening(
+  /\.?$/,
+  /\.? ?(?:·|\| ?\d|<\/|"[,}])/,
+  /(?: ?[.,;:!(—–-] ?| )(?:\/[a-z]|resets?\b|(?:please )?(?:try again|retry)|error type|continuing)/,
+  /[.,;] (?:(?:your (?:[\w-]+ ){0,2}|the )?(?:limits?|it|usage) (?:will reset|resets)|you(?: will|'ll) regain)/,
+  /(?:\.| [—–-]) (?:please|run \/|switch|see usage|upgrade|contact|ask your|raise|add |check plan)/,
+);
 
 const MODEL = /\b(opus|sonnet|haiku|fable)\b/i;
-const SPEND = /\b(spend|spending|monthly|month|budget|credits?|extra|api usage)\b/i;
-const PLAN_WORD =
-  /^(claude|ai|code|max|pro|team|plan|usage|session|weekly|daily|monthly|spend|spending|individual|org|org's|(\d+|five)-(hour|day)|hour|[\d.]+h?|opus|sonnet|haiku|fable)$/i;
-const OTHER_LIMIT =
-  /\b(fast|context|tokens?|output|uploads?|storage|disk|memory|files?|size|character|pull|recursion|turns?|retry)\b/i;
+const SPEND = /\b(spend(ing)?|month(ly)?|budget|credits?|extra|api usage)\b/i;
+const PLAN_WORD = opening(
+  /(?:claude|ai|code|max|pro|plan|usage|session|daily|weekly|monthly|(?:\d+|five)-(?:hour|day)|hour|[\d.]+h?)$/,
+  /(?:spend|spending|individual|shared|specified|workspace|api|(?:org|organization|team|channel|group)(?:'s)?)$/,
+  /(?:opus|sonnet|haiku|fable)$/,
+);
+/** Reaching these stops nothing that a reset would restart. */
+const OTHER_LIMIT = /\b(fast|context|tokens?|output|uploads?|storage|files?|size)\b/i;
 
 /** The limit announced at the very start of these lines, which hold one message wrapped or several in a row. */
 export function limitInBanner(lines: string[], now: number, zone?: string): Limit | undefined {
-  const whole = lines.join(' ').replace(WRAPPER, '');
-  const apiError = API_ERROR.exec(whole)?.[0] ?? '';
-  const text = whole.slice(apiError.length);
-  const opening = UNFUNDED.exec(text) ?? HIT.exec(text) ?? REACHED.exec(text);
-  const rest = text.slice(opening?.[0].length);
-  const endsLine = lines.some((_line, index) => rest.replace(/^\.? /, '') === lines.slice(index).join(' '));
-  const named = opening && (SEQUEL.test(rest) || (endsLine && !/^ [a-z]/.test(rest))) ? kindOf(opening) : undefined;
-
-  const window = /\byour (\S+ (?:\S+ )?)limit resets/i.exec(rest)?.[1];
-  const throttled = apiError && THROTTLED.test(lines[0] ?? '') && !/not your usage limit/i.test(text);
-  const kind = named === 'spend' && window ? windowKind(window) : (named ?? (throttled ? 'backoff' : undefined));
+  const message = unwrap(lines.join(' '));
+  const text = message.replace(API_ERROR, '');
+  const kind = announced(text, lines) ?? (throttled(message) ? 'backoff' : undefined);
   if (!kind || opensWindDown(text)) return undefined;
   const resetsAt = resetIn(text, { now, zone, grace: graceFor(kind, text) });
   return resetsAt === undefined ? { kind } : { kind, resetsAt };
 }
 
-function kindOf([opening, qualifier, noun, period]: RegExpExecArray): Limit['kind'] | undefined {
-  if (qualifier === undefined) return 'spend';
-  const words = qualifier.split(' ').filter(Boolean);
-  // "You've hit your ..." is Claude Code's own phrase, whatever comes next. Any program may say "... limit reached".
-  if (HIT.test(opening) ? OTHER_LIMIT.test(qualifier) : !words.every((word) => PLAN_WORD.test(word))) return undefined;
-  if (/\brate\b/i.test(qualifier)) return 'backoff';
-  const name = `${qualifier}${noun} ${period ?? ''}`;
-  return SPEND.test(name) ? 'spend' : windowKind(name);
+function unwrap(text: string): string {
+  return WRAPPER.test(text) ? unwrap(text.replace(WRAPPER, '')) : text;
+}
+
+function announced(text: string, lines: string[]): Limit['kind'] | undefined {
+  const [words, qualifier, noun] = UNFUNDED.exec(text) ?? HIT.exec(text) ?? REACHED.exec(text) ?? [];
+  if (!words) return undefined;
+  const scope = SCOPE.exec(text.slice(words.length))?.[0] ?? '';
+  const rest = text.slice(words.length + scope.length);
+  const endsLine =
+    /^\.? [^a-z]/.test(rest) && lines.some((_, at) => lines.slice(at).join(' ') === rest.replace(/^\.? /, ''));
+  if (!SEQUEL.test(rest) && !endsLine) return undefined;
+
+  if (qualifier !== undefined && !isPlanLimit(qualifier)) {
+    // A qualifier nobody has seen yet, such as a new model's name, counts in Claude Code's exact layout only.
+    if (!HIT.test(text) || !/^ · resets /.test(rest) || OTHER_LIMIT.test(qualifier)) return undefined;
+    if (/^[A-Z][a-z]/.test(qualifier)) return 'model';
+  }
+  const name = qualifier === undefined ? 'credits' : `${qualifier}${noun}${scope}`;
+  // The banner may blame the spend cap when a window ran out. Then that window's reset ends the wait.
+  const window = /\byour (\S+ (?:\S+ )?)limit resets/i.exec(rest)?.[1];
+  return SPEND.test(name) && !window ? 'spend' : windowKind(window ?? name);
+}
+
+function isPlanLimit(qualifier: string): boolean {
+  return qualifier.split(' ').every((word) => !word || PLAN_WORD.test(word));
 }
 
 function windowKind(name: string): Limit['kind'] {
   if (MODEL.test(name)) return 'model';
-  return /\b(week(ly)?|(7|seven)-day)\b/i.test(name) ? 'weekly' : 'session';
+  return /\b(week(ly)?|7-day)\b/i.test(name) ? 'weekly' : 'session';
+}
+
+function throttled(message: string): boolean {
+  if (/not your usage limit/i.test(message)) return false;
+  if (/^API Error\W{1,3}(?:(?:Request rejected \()?429\b|rate.limit)/i.test(message)) return true;
+  return /^(?:you've hit your rate limit|rate limit (?:reached|exceeded))\W{1,3}(?:please )?try again in \d/i.test(
+    message,
+  );
 }
 
 /** A five-hour window cannot reset late tomorrow, but a weekly one prints a bare time up to a day ahead. */
 function graceFor(kind: Limit['kind'], text: string): number {
   if (kind !== 'session') return 15 * MINUTE;
   return /\b(session|hour) limit/i.test(text) ? 6 * HOUR : 3 * HOUR;
+}
+
+/** Matches a text that starts with any of these, in either case. */
+function opening(...forms: RegExp[]): RegExp {
+  return new RegExp(`^(?:${forms.map(({ source }) => source).join('|')})`, 'i');
 }

@@ -1,13 +1,12 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: terminal output is made of them
 
 const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*([@-~])|[\]P_^X][^\x07\x1b\n]*\x07?|[ -/]*[0-~])/g;
-const FENCE = /^(```|~~~)/;
+const FENCE = /^(```|~~~)(?!.*```)|<<-? ?['"]?([A-Z_]{2,20})['"]?(?: |$)/;
 const RULE = /^[╭╰┌└├]?[─━═╌-]{3}/;
 const MARK = /^(?:[⎿⏺●⚠✗✘✖×⏸⏳⛔❌]\ufe0f? ?)+/u;
 const SPEAKER = /^[⏺●⎿❯>]/;
 const TOOL_CALL = /^[⏺●] (?!Agent\b|Task\b)\w[\w :-]{0,60}\(/;
-const LEAD_IN = /^(?:\S+ ){3}.*:$/;
-const FAILURE = /\b(fail(ed|ure)|exit(ed)?|terminated|stderr)\b/i;
+const OUTCOME = /\b(fail(ed|ure)|exit(ed)?|terminated|stderr|stdout)\b|^(\w+ ){0,2}(error|result|output):$/i;
 const LONGEST_LINE = 1000;
 const MOST_WRAPS = 8;
 
@@ -28,16 +27,15 @@ export function passages(lines: string[]): Map<number, string[]> {
   const rows = lines.map((line) => line.slice(0, LONGEST_LINE).replace(/^\s*[│┃║]|[│┃║]\s{0,9}$/g, ''));
   const texts = rows.map(normalize);
   const found = new Map<number, string[]>();
-  let fenced = false;
+  const code = codeLines(texts);
   let speaker = '';
   let previous = '';
   texts.forEach((text, index) => {
-    if (FENCE.test(text) && !text.slice(3).includes('```')) fenced = !fenced;
     if (!text) return;
     const marked = MARK.test(text);
     const inside = speaker !== '' && /^\s/.test(rows[index] ?? '');
     const quoted = marked ? text.startsWith('⎿') && TOOL_CALL.test(speaker) : inside || introduces(previous);
-    if (!fenced && !quoted) found.set(index, [text.replace(MARK, ''), ...wrapped(texts, index)]);
+    if (!code.has(index) && !quoted) found.set(index, [text.replace(MARK, ''), ...wrapped(texts, index)]);
     if (SPEAKER.test(text)) speaker = text;
     else if (!inside || RULE.test(text)) speaker = '';
     previous = text;
@@ -46,16 +44,38 @@ export function passages(lines: string[]): Map<number, string[]> {
 }
 
 export function normalize(text: string): string {
-  return text.replace(/\s+/g, ' ').replace(/[‘’ʼ]/g, "'").replace(/[∙•⋅]/g, '·').trim();
+  return text
+    .replace(/\s+/g, ' ')
+    .replace(/[‘’ʼ]/g, "'")
+    .replace(/[∙•⋅]|Â·/g, '·')
+    .trim();
 }
 
-/** Prose that ends in a colon is about to quote something, unless it reports a failure. */
+/** Fenced blocks and here-documents. One that never closes was cut short, and must not hide what follows it. */
+function codeLines(texts: string[]): Set<number> {
+  const lastSeen = new Map(texts.map((text, index) => [text, index]));
+  const code = new Set<number>();
+  let closer: string | undefined;
+  texts.forEach((text, index) => {
+    if (closer) {
+      code.add(index);
+      if (text === closer) closer = undefined;
+      return;
+    }
+    const [, fence, word = fence] = FENCE.exec(text) ?? [];
+    if (word && (lastSeen.get(word) ?? 0) > index) closer = word;
+  });
+  return code;
+}
+
+/** A line that ends in a colon is about to quote something, unless it reports how a run ended. */
 function introduces(line: string): boolean {
-  return line.endsWith(':') && LEAD_IN.test(line) && !FAILURE.test(line);
+  return line.endsWith(':') && !OUTCOME.test(line);
 }
 
 function wrapped(texts: string[], index: number): string[] {
   const next = texts.slice(index + 1, index + 1 + MOST_WRAPS);
+  if (next[0] === '' && /^(· )?resets /i.test(next[1] ?? '')) next.shift();
   const end = next.findIndex((text) => !/^[\w·(/"'—–-]/.test(text) || RULE.test(text));
   return end < 0 ? next : next.slice(0, end);
 }

@@ -18,6 +18,9 @@ const Quota = lenient(
     resetsAt: lenient(v.pipe(v.number(), v.minValue(1), v.maxValue(1e13))),
     rateLimitType: text,
     isUsingOverage: flag,
+    overageStatus: text,
+    overageDisabledReason: text,
+    rateLimitGraceActive: flag,
   }),
 );
 const Params = lenient(v.object({ rate_limit_info: Quota, limit_kind: text }));
@@ -71,6 +74,16 @@ export function limitInRecord(record: unknown, now: number, zone?: string): Limi
   return worded ?? (row.error === 'rate_limit' || row.api_error_status === 429 ? { kind: 'backoff' } : undefined);
 }
 
+/**
+ * The limit that a stream event says the turn is being wound down for. Such a turn ends as a success, with work left.
+ * Credits that would pay for the overflow mean that nothing is cut short.
+ */
+export function windDownInRecord(record: unknown): Limit | undefined {
+  const quota = mayReportLimit(record) ? v.parse(Row, record).rate_limit_info : undefined;
+  if (!quota?.rateLimitGraceActive || quota.overageStatus?.startsWith('allowed')) return undefined;
+  return fromQuota({ ...quota, status: 'rejected' }) ?? { kind: 'session' };
+}
+
 /** Nearly every row fails this, so it comes before any parsing. */
 function mayReportLimit(record: unknown): boolean {
   const row = (record ?? {}) as Partial<Row>;
@@ -84,7 +97,9 @@ function fromQuota(quota: Row['quotaLimits']): Limit | undefined {
   const { status, rateLimitType: window, resetsAt } = quota ?? {};
   if (status !== 'rejected' || !(window || resetsAt)) return undefined;
   const kind = windowKind(window ?? 'five_hour');
-  return resetsAt ? { kind, resetsAt: resetsAt < 1e11 ? resetsAt * SECOND : resetsAt } : { kind };
+  // Claude Code prints no reset for a spend cap either: the one in the record is not the cap's.
+  if (!resetsAt || (kind === 'spend' && quota?.overageDisabledReason !== 'out_of_credits')) return { kind };
+  return { kind, resetsAt: resetsAt < 1e11 ? resetsAt * SECOND : resetsAt };
 }
 
 function windowKind(window: string): Limit['kind'] {

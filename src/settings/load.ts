@@ -8,7 +8,7 @@ export type { Settings };
 
 type Options = { project?: string; env?: NodeJS.ProcessEnv };
 
-type Survey = {
+export type Survey = {
   settings: Settings;
   /** The file or variable behind each setting that is not at its default. */
   sources: Partial<Record<Key, string>>;

@@ -98,6 +98,10 @@ export function settingOf(key: Key): Setting<unknown> {
   return TABLE[key];
 }
 
+export function formatSetting(key: Key, value: unknown): string {
+  return value === undefined ? 'unset' : settingOf(key).kind.format(value);
+}
+
 /** Case, dashes and underscores do not matter: `max-retries` is `maxRetries`. */
 export function findKey(typed: string): Key | undefined {
   const plain = typed.toLowerCase().replace(/[-_\s]/g, '');
