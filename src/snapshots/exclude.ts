@@ -1,0 +1,28 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readText } from '../system/files.ts';
+import { withLock } from '../system/lock.ts';
+import { locate, type Repository } from './git.ts';
+import { OWN_FILES } from './own-files.ts';
+
+/** Keeps overtime's files out of `git status` and of commits, without touching the project's .gitignore. */
+export async function excludeOwnFiles(dir: string, env?: NodeJS.ProcessEnv): Promise<void> {
+  const repo = await locate(dir, env);
+  if (repo) await excludeIn(repo);
+}
+
+export async function excludeIn(repo: Repository): Promise<void> {
+  // Linked work trees read the main one's file.
+  const file = join(repo.commonDir, 'info/exclude');
+  if (!lacking(file)) return;
+  mkdirSync(dirname(file), { recursive: true });
+  await withLock(file, () => appendFileSync(file, lacking(file)));
+}
+
+function lacking(file: string): string {
+  const text = readText(file) ?? '';
+  const present = new Set(text.split(/\r?\n/));
+  const lines = ['# overtime', ...OWN_FILES.map((path) => `/${path}`)].filter((line) => !present.has(line));
+  if (lines.length === 0) return '';
+  return `${text === '' || text.endsWith('\n') ? '' : '\n'}${lines.join('\n')}\n`;
+}

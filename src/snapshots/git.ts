@@ -1,0 +1,68 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { Failure } from '../system/errors.ts';
+import { gitEnv } from './environment.ts';
+import { type RawPath, shown } from './paths.ts';
+
+/** One work tree. `commonDir` differs from `gitDir` in a linked one. */
+export type Repository = { top: string; gitDir: string; commonDir: string; env: NodeJS.ProcessEnv };
+
+type Place = Pick<Repository, 'top' | 'env'>;
+
+/** The work tree around `dir`; undefined if git finds none there, or is not installed. */
+export async function locate(dir: string, env: NodeJS.ProcessEnv = process.env): Promise<Repository | undefined> {
+  const place = { top: dir, env: gitEnv(env) };
+  const answer = await ask(place, ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']);
+  const [top, gitDir, commonDir] = answer?.split('\n') ?? [];
+  if (!top || !gitDir || !commonDir) return undefined;
+  return { top, gitDir, commonDir: resolve(realpathSync(dir), commonDir), env: place.env };
+}
+
+/** The submodule or nested repository at `path`, if one is checked out there. */
+export async function locateNested(outer: Repository, path: RawPath): Promise<Repository | undefined> {
+  const dir = join(outer.top, shown(path));
+  const inner = existsSync(join(dir, '.git')) ? await locate(dir, outer.env) : undefined;
+  return inner?.top === dir ? inner : undefined;
+}
+
+/** Runs git and returns its output. Strings in and out hold one character per byte, as a `RawPath` does. */
+export async function git(place: Place, args: string[], input: string | Buffer = ''): Promise<string> {
+  const result = await run(place, args, input);
+  if (!result.failed) return result.stdout;
+  const cause = shown(result.stderr ?? '').trim() || result.shortMessage;
+  throw new Failure(`git ${args[0]} failed in ${place.top}: ${cause}`);
+}
+
+/** For a question that git answers with a line of text, or by failing. */
+export async function ask(place: Place, args: string[]): Promise<string | undefined> {
+  const result = await run(place, args, '');
+  return result.failed ? undefined : shown(result.stdout).replace(/\n$/, '');
+}
+
+/** The fields of output made with `-z`. */
+export function splitZ(output: string): string[] {
+  return output.split('\0').slice(0, -1);
+}
+
+export function joinZ(fields: string[]): string {
+  return fields.map((field) => `${field}\0`).join('');
+}
+
+type Outcome = { failed: boolean; stdout: string; stderr?: string; shortMessage?: string };
+
+function run({ top, env }: Place, args: string[], input: string | Buffer): Promise<Outcome> {
+  return execa('git', args, {
+    cwd: top,
+    // Without this, `git status` rewrites the index, and the user's own commands can trip over its lock.
+    env: { ...env, GIT_OPTIONAL_LOCKS: '0' },
+    extendEnv: false,
+    ...(input.length > 0
+      ? { input: typeof input === 'string' ? Buffer.from(input, 'latin1') : input }
+      : { stdin: 'ignore' as const }),
+    encoding: 'latin1',
+    maxBuffer: 500_000_000,
+    stripFinalNewline: false,
+    reject: false,
+  });
+}
