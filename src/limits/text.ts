@@ -7,7 +7,7 @@ import { passages, plainLines } from './screen.ts';
 import { limitInRecord } from './structured.ts';
 import { opensWindDown } from './wind-down.ts';
 
-const SIGNAL = /limit|usage|budget|credit|429/i;
+const SIGNAL = /limit|usage|budget|credit|cap|429/i;
 
 /**
  * The newest limit announced in a screen, a tool result or JSON output. Only a message in the form that Claude Code

@@ -5,7 +5,7 @@ import { NUMBER, quoted, tidy, unreadable } from './typed.ts';
 export const Amount = v.object({ unit: v.picklist(['usd', 'tokens']), value: v.number() });
 export type Amount = v.InferOutput<typeof Amount>;
 
-const ADVICE = 'Try $5 for dollars, or 200k for tokens.';
+const ADVICE = 'Try $5 (in a shell, 5usd) for dollars, or 200k for tokens.';
 const SCALES: Record<string, number> = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, b: 1e9, billion: 1e9 };
 const FORM = new RegExp(
   String.raw`^(\$|us\$|usd)? ?(${NUMBER}) ?(${Object.keys(SCALES).join('|')})? ?(?:(\$|usd|dollars?)|(tok|tokens?))?$`,
@@ -24,7 +24,8 @@ export function parseAmount(text: string): Amount {
   if (value === 0) throw notPositive(text);
   if (value > 1e12) throw new Misuse(`${quoted(text)} is too large to be a limit. ${ADVICE}`);
   if (before || after) return { unit: 'usd', value };
-  if (!Number.isInteger(value)) throw unreadable(text, 'a number of tokens', `For dollars, write ${digits}usd.`);
+  // 2.50 is probably dollars, and 200.000 probably a European two hundred thousand.
+  if (scale ? !Number.isInteger(value) : digits.includes('.')) throw unreadable(text, 'a number of tokens', ADVICE);
   return { unit: 'tokens', value };
 }
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Failure, messageOf } from '../system/errors.ts';
 import { unlessMissing } from '../system/files.ts';
 import { configHome } from '../system/folders.ts';
+import { oneLine } from '../system/text.ts';
 import { isObject } from './prices.ts';
 
 const LARGEST_FILE = 64 * 1024;
@@ -14,7 +15,7 @@ export function configFile(): string {
 /** What a settings file holds, still unchecked. Nothing if it is missing or empty. */
 export function readSettingsFile(path: string): Record<string, unknown> {
   try {
-    const data: unknown = JSON.parse(unlessMissing(() => readSmallFile(path))?.trim() || '{}');
+    const data: unknown = parse(unlessMissing(() => readSmallFile(path)) ?? '');
     if (!isObject(data)) throw new Error('it must hold one JSON object, such as {"buffer": "1m"}');
     const { version = 1, ...entries } = data;
     if (version !== 1) throw new Error('its "version" is not 1, so a newer overtime may have written it');
@@ -27,6 +28,15 @@ export function readSettingsFile(path: string): Record<string, unknown> {
 /** A value from a file, as the text that a user would type. */
 export function asTyped(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\ufeff/, '').trimEnd() || '{}');
+  } catch (error) {
+    const lineOf = (_all: string, at: string): string => `on line ${text.slice(0, Number(at)).split('\n').length}`;
+    throw new Error(oneLine(messageOf(error).replace(/at position (\d+).*/, lineOf), 120));
+  }
 }
 
 function readSmallFile(path: string): string {

@@ -13,6 +13,9 @@ type Clock = [hour: number, minute: number, second: number];
 /** The moment meant by `2h30m`, `90` (minutes), `3am`, `tomorrow 8am` or an ISO time, on the machine's clock. */
 export function parseWhen(text: string, now: number): number {
   const typed = tidy(text);
+  if (/^(\d\d?\.[0-5]\d|0\d{3})$/.test(typed)) {
+    throw unreadable(text, 'a time', 'It could be a clock time or minutes: write 15:30 or 90m.');
+  }
   const at = afterSpan(typed, now) ?? onDate(typed) ?? onClock(typed, now);
   if (at === undefined || Number.isNaN(at)) throw unreadable(text, 'a time', ADVICE);
   if (at < now) throw new Misuse(`${quoted(text)} is in the past. ${ADVICE}`);

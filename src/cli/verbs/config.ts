@@ -29,7 +29,7 @@ export function define(command: Command): void {
     .command('set')
     .description('Change a setting')
     .addArgument(keyArgument())
-    .argument('<value...>')
+    .argument('<value...>', 'as you would say it: 2m, 20%, 5usd, true')
     .passThroughOptions()
     .action(set);
   command.command('unset').description('Return a setting to its default').addArgument(keyArgument()).action(unset);
