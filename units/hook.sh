@@ -9,7 +9,7 @@ overtime_session=$overtime_state/sessions/$CLAUDE_CODE_SESSION_ID
 
 case $overtime_hook in
 pre-tool-use) [ -e "$overtime_session/handover.json" ] || [ -e "$overtime_session/halted" ] || return 0 ;;
-post-tool-batch) [ -e "$overtime_session/budget.json" ] || [ -n "$BURNSTOP_BUDGET" ] || return 0 ;;
+post-tool-batch) [ -e "$overtime_session/budget.json" ] || [ -e "$overtime_session/banner.json" ] || [ -n "$BURNSTOP_BUDGET" ] || return 0 ;;
 esac
 
 [ -x "$overtime_node" ] || overtime_node=$(command -v node) || return 0

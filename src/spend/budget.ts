@@ -1,0 +1,146 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { Amount, formatAmount } from '../settings/amount.ts';
+import { surveySettings } from '../settings/load.ts';
+import { Failure } from '../system/errors.ts';
+import { readText, writeAtomic, writeOnce } from '../system/files.ts';
+import { sessionDir } from '../system/folders.ts';
+import { parseIfValid } from '../system/json.ts';
+import { currentReading } from './cache.ts';
+import { forgetSteps } from './loops.ts';
+import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
+import { type Tally, tallySince } from './tally.ts';
+
+export type Session = { id: string; transcript: string };
+
+const number = v.number();
+
+const Budget = v.object({
+  version: v.literal(1),
+  cap: Amount,
+  /** `setting` is sessionBudget or BURNSTOP_BUDGET. */
+  armedBy: v.picklist(['user', 'goal', 'setting']),
+  /** What the session had used when the count began. */
+  baseline: v.record(v.string(), v.tuple([number, number, number, number, number, number])),
+});
+export type Budget = v.InferOutput<typeof Budget>;
+
+export type BudgetStatus = Pick<Budget, 'cap' | 'armedBy'> & {
+  /** In the unit of the cap. */
+  spent: Amount;
+  /** Rounded down, so 100 means that the cap is reached. */
+  percent: number;
+  halted: boolean;
+  unknownModels: string[];
+};
+
+export type Halt = { cap: 'budget' | 'loop'; message: string };
+
+const Halted = v.object({ version: v.literal(1), cap: v.picklist(['budget', 'loop']), message: v.string() });
+
+/** units/hook.sh tests for the first two. */
+const FILES = { budget: 'budget.json', halted: 'halted', warned: 'budget-warned', disarmed: 'budget-disarmed' };
+
+export function budgetStatus({ id, transcript }: Session): BudgetStatus | undefined {
+  const budget = readBudget(id);
+  return budget && statusOf(id, budget, currentReading(transcript).tally, surveySettings().settings.prices);
+}
+
+export function statusOf(sessionId: string, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {
+  const { cap, armedBy, baseline } = budget;
+  const value = totalOf(tallySince(tally, baseline), prices)[cap.unit];
+  const models = cap.unit === 'usd' ? [...new Set(Object.keys(tally).map(modelOf))] : [];
+  return {
+    cap,
+    armedBy,
+    spent: { unit: cap.unit, value },
+    percent: Math.floor((value / cap.value) * 100 + 1e-9),
+    halted: existsSync(fileOf(sessionId, 'halted')),
+    unknownModels: models.filter((model) => !hasPrice(model, prices)),
+  };
+}
+
+/** `$1.20 of $5 spent (24%)`. */
+export function describeBudget({ spent, cap, percent, halted }: BudgetStatus): string {
+  return `${formatAmount(spent)} of ${formatAmount(cap)} spent (${percent}%)${halted ? ', halted' : ''}`;
+}
+
+export function readBudget(sessionId: string): Budget | undefined {
+  const path = fileOf(sessionId, 'budget');
+  if (!existsSync(path)) return undefined;
+  const budget = parseIfValid(Budget, readText(path));
+  if (budget) return budget;
+  throw new Failure(`Cannot read the budget in ${path}. Set it again with /budget-arm, or run /budget-disarm.`);
+}
+
+/** Replaces any earlier budget, and lifts a halt. */
+export function armBudget(sessionId: string, budget: Omit<Budget, 'version'>): Budget {
+  const armed: Budget = { version: 1, ...budget };
+  writeAtomic(fileOf(sessionId, 'budget'), JSON.stringify(armed));
+  remove(sessionId, 'warned', 'disarmed');
+  liftHalt(sessionId);
+  return armed;
+}
+
+/** False if there was no budget. Leaves a mark, or BURNSTOP_BUDGET would arm it again at the next step. */
+export function disarmBudget(sessionId: string): boolean {
+  const armed = existsSync(fileOf(sessionId, 'budget'));
+  writeAtomic(fileOf(sessionId, 'disarmed'), '');
+  remove(sessionId, 'budget', 'warned');
+  liftHalt(sessionId);
+  return armed;
+}
+
+/** The session's budget, once a cap that the settings give every session has been applied. */
+export function budgetInForce(sessionId: string, sessionCap: Amount | undefined): Budget | undefined {
+  const budget = readBudget(sessionId);
+  if (!sessionCap || (budget ? budget.armedBy !== 'setting' : existsSync(fileOf(sessionId, 'disarmed')))) return budget;
+  if (budget?.cap.unit === sessionCap.unit && budget.cap.value === sessionCap.value) return budget;
+  return armBudget(sessionId, { cap: sessionCap, armedBy: 'setting', baseline: budget?.baseline ?? {} });
+}
+
+/** For a run that goes on in a copy of a session, which starts with the same spend. */
+export function copyBudget(fromSessionId: string, toSessionId: string): void {
+  for (const name of Object.keys(FILES) as (keyof typeof FILES)[]) {
+    const text = readText(fileOf(fromSessionId, name));
+    if (text !== undefined) writeAtomic(fileOf(toSessionId, name), text);
+  }
+}
+
+/** True for one caller per arming. */
+export function claimBudgetWarning(sessionId: string): boolean {
+  const path = fileOf(sessionId, 'warned');
+  return !existsSync(path) && writeOnce(path, '', { durable: false });
+}
+
+export function haltReason(sessionId: string): string | undefined {
+  return readHalt(sessionId)?.message;
+}
+
+export function readHalt(sessionId: string): Halt | undefined {
+  const path = fileOf(sessionId, 'halted');
+  if (!existsSync(path)) return undefined;
+  const halt = parseIfValid(Halted, readText(path));
+  return {
+    cap: halt?.cap ?? 'budget',
+    message: halt?.message ?? 'overtime halted this session. /budget-reset goes on.',
+  };
+}
+
+export function recordHalt(sessionId: string, halt: Halt): void {
+  writeAtomic(fileOf(sessionId, 'halted'), JSON.stringify({ version: 1, ...halt }));
+}
+
+export function liftHalt(sessionId: string): void {
+  forgetSteps(sessionId);
+  remove(sessionId, 'halted');
+}
+
+function remove(sessionId: string, ...names: (keyof typeof FILES)[]): void {
+  for (const name of names) rmSync(fileOf(sessionId, name), { force: true });
+}
+
+function fileOf(sessionId: string, name: keyof typeof FILES): string {
+  return join(sessionDir(sessionId), FILES[name]);
+}

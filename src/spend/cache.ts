@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { HOUR } from '../system/clock.ts';
+import { codeOf } from '../system/errors.ts';
+import { writeAtomic } from '../system/files.ts';
+import { stateDir } from '../system/folders.ts';
+import { fingerprint } from './fingerprint.ts';
+import { Ledger } from './ledger.ts';
+import { advance, emptyReading, type Reading, SLOT } from './reading.ts';
+
+/** Reading this much again is cheaper than saving. */
+const WORTH_SAVING = 64 * 1024;
+const SLOTS_KEPT = (5 * HOUR) / SLOT + 1;
+
+/**
+ * The session's reading as of now, carried on from the saved one. Offsets and counts are replaced together in one
+ * file, so whichever of several hooks saves last leaves a true reading, and no lock is needed.
+ */
+export function currentReading(transcript: string): Reading {
+  const path = join(stateDir(), 'spend', fingerprint(resolve(transcript)).toString(36));
+  let reading = load(path) ?? emptyReading();
+  let bytes = advance(reading, transcript);
+  if (bytes === undefined) {
+    reading = emptyReading();
+    advance(reading, transcript);
+    bytes = WORTH_SAVING;
+  }
+  if (bytes >= WORTH_SAVING) save(path, reading);
+  return reading;
+}
+
+/** A line of JSON, padded to a multiple of eight bytes, then the ledger. */
+function save(path: string, { ledger, slots, ...rest }: Reading): void {
+  const entries = ledger.toBytes();
+  const newest = Object.fromEntries(Object.entries(slots).slice(-SLOTS_KEPT));
+  const head = Buffer.from(JSON.stringify({ version: 1, ledgerBytes: entries.length, slots: newest, ...rest }));
+  const padding = Buffer.from('\n'.padStart(8 - (head.length % 8)));
+  try {
+    writeAtomic(path, Buffer.concat([head, padding, entries]), { durable: false });
+  } catch (error) {
+    // A full disk makes the meter slower, but must not switch the fuse off.
+    if (!codeOf(error)) throw error;
+  }
+}
+
+function load(path: string): Reading | undefined {
+  try {
+    const bytes = readFileSync(path);
+    const start = bytes.indexOf(10) + 1;
+    const { version, ledgerBytes, ...rest } = JSON.parse(bytes.toString('utf8', 0, start));
+    if (version !== 1 || start + ledgerBytes !== bytes.length) return undefined;
+    return { ...rest, ledger: new Ledger(bytes.subarray(start)) };
+  } catch {
+    return undefined;
+  }
+}

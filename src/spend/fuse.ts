@@ -1,0 +1,116 @@
+import { type HookInput, type HookReply, isWakeUp, stop } from '../claude/payloads.ts';
+import { formatAmount } from '../settings/amount.ts';
+import { surveySettings } from '../settings/load.ts';
+import { oneLine } from '../system/text.ts';
+import {
+  armBudget,
+  type Budget,
+  type BudgetStatus,
+  budgetInForce,
+  claimBudgetWarning,
+  describeBudget,
+  type Halt,
+  readHalt,
+  recordHalt,
+  statusOf,
+} from './budget.ts';
+import { currentReading } from './cache.ts';
+import { forgetSteps, noteStep, REPEATS } from './loops.ts';
+import { type Prices, totalOf } from './prices.ts';
+
+export type Verdict = { halt: Halt } | { warning: string } | undefined;
+
+const WARN_AT_PERCENT = 80;
+/** Claude Code buffers its transcript, and has written the present step this many ms later. */
+const TRANSCRIPT_LAG = 200;
+/** Nearer to the cap than this, or than a few recent steps, a step that is not written yet could be the last. */
+const NEAR = { usd: 2, tokens: 200_000, steps: 3 };
+/** `/goal` alone shows the goal and these words clear it, with no request to the model. */
+const GOAL_CONTROL = /^\s*\/goal(\s+(clear|stop|off|reset|none|cancel))?\s*$/i;
+
+/** For UserPromptSubmit. */
+export function fuseAtPrompt(input: HookInput): HookReply | undefined {
+  const { session_id: id, prompt = '' } = input;
+  if (GOAL_CONTROL.test(prompt)) return undefined;
+  // A fault in some other setting must not switch the fuse off.
+  const { settings, errors } = surveySettings();
+  const budget = budgetInForce(id, settings.sessionBudget);
+  const halt = readHalt(id);
+  if (halt) return stop(halt.message);
+  // To be asked for the same thing again is not a loop.
+  if (!isWakeUp(prompt)) forgetSteps(id);
+
+  if (budget) return replyTo(judge(id, measure(input, budget, settings.prices).status));
+  const notes = errors.filter((error) => /^(sessionBudget|defaultBudget)/.test(error));
+  if (/^\s*\/goal\s/.test(prompt)) {
+    const cap = settings.defaultBudget;
+    armBudget(id, { cap, armedBy: 'goal', baseline: currentReading(input.transcript_path).tally });
+    notes.push(
+      `This goal has a budget of ${formatAmount(cap)}. /budget-arm AMOUNT changes it; /budget-disarm removes it.`,
+    );
+  }
+  return notes.length ? { systemMessage: `overtime: ${notes.join('\n')}` } : undefined;
+}
+
+/** For PostToolBatch, and for Stop, which is all that a goal's turns without tools pass through. */
+export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}): Verdict {
+  const { session_id: id } = input;
+  const { prices, sessionBudget } = surveySettings().settings;
+  const budget = budgetInForce(id, sessionBudget);
+  const halt = readHalt(id);
+  if (halt) return { halt };
+
+  const cycle = budget || alwaysWatchLoops ? noteStep(input) : undefined;
+  if (cycle) return blow(id, { cap: 'loop', message: loopMessage(input, cycle) });
+  if (!budget) return undefined;
+
+  const { status, near } = measure(input, budget, prices);
+  if (!near) return judge(id, status);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, TRANSCRIPT_LAG);
+  return judge(id, measure(input, budget, prices).status);
+}
+
+export function replyTo(verdict: Verdict): HookReply | undefined {
+  return verdict && ('halt' in verdict ? stop(verdict.halt.message) : { systemMessage: verdict.warning });
+}
+
+function measure(input: HookInput, budget: Budget, prices: Prices): { status: BudgetStatus; near: boolean } {
+  const { tally, latest } = currentReading(input.transcript_path);
+  const status = statusOf(input.session_id, budget, tally, prices);
+  const { unit, value } = budget.cap;
+  const steps = latest.map(([rate, counts]) => NEAR.steps * totalOf({ [rate]: counts }, prices)[unit]);
+  return { status, near: status.percent < 100 && value - status.spent.value <= Math.max(NEAR[unit], ...steps) };
+}
+
+function judge(sessionId: string, status: BudgetStatus): Verdict {
+  if (status.percent >= 100) return blow(sessionId, { cap: 'budget', message: budgetMessage(status) });
+  if (status.percent < WARN_AT_PERCENT || !claimBudgetWarning(sessionId)) return undefined;
+  return {
+    warning: `overtime: budget ${describeBudget(status)}. Work halts at the cap; /budget-arm AMOUNT sets a new one.`,
+  };
+}
+
+function blow(sessionId: string, halt: Halt): Verdict {
+  recordHalt(sessionId, halt);
+  return { halt };
+}
+
+function budgetMessage({ spent, cap, unknownModels }: BudgetStatus): string {
+  const guessed = unknownModels.length
+    ? `, with ${oneLine(unknownModels.join(', '), 80)} at the dearest known price`
+    : '';
+  return (
+    `overtime halted this session: ${formatAmount(spent)} spent of a ${formatAmount(cap)} budget${guessed}.\n` +
+    `To go on: /budget-reset for another ${formatAmount(cap)}, /budget-arm AMOUNT for a new cap, or /budget-disarm.`
+  );
+}
+
+function loopMessage({ agent_id, tool_calls }: HookInput, cycle: number): string {
+  const [call] = tool_calls ?? [];
+  const what = cycle === 1 ? 'the same call with the same result' : `the same ${cycle} calls with the same results`;
+  const last = oneLine(`${call?.tool_name} ${JSON.stringify(call?.tool_input)}`, 100);
+  return (
+    `overtime halted this session: ${agent_id ? 'a subagent' : 'the agent'} made ${what} ${REPEATS} times, last ${last}\n` +
+    'To go on: /budget-reset, then say what to do differently.'
+  );
+}

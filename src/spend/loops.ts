@@ -1,0 +1,43 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { HookInput } from '../claude/payloads.ts';
+import { appendLine, makePrivateDir, readText } from '../system/files.ts';
+import { sessionDir } from '../system/folders.ts';
+import { fingerprint } from './fingerprint.ts';
+
+export const REPEATS = 5;
+const LONGEST_CYCLE = 4;
+const LINE_LENGTH = 12;
+
+/** Notes an agent's step. If that completes a loop, returns the number of steps in its cycle. */
+export function noteStep({ session_id, agent_id, tool_calls = [] }: HookInput): number | undefined {
+  if (!tool_calls.length) return undefined;
+  const calls = tool_calls.map((call) => JSON.stringify([call.tool_name, essence(call), call.tool_response]));
+  const step = fingerprint(calls.sort().join()).toString(36);
+  const path = join(stepsDir(session_id), agent_id ? fingerprint(agent_id).toString(36) : 'main');
+  const earlier = readText(path);
+  if (earlier === undefined) makePrivateDir(stepsDir(session_id));
+  appendLine(path, step);
+  return cycleAtEnd(`${earlier?.slice(-REPEATS * LONGEST_CYCLE * LINE_LENGTH) ?? ''}${step}`.split('\n'));
+}
+
+export function forgetSteps(sessionId: string): void {
+  if (existsSync(stepsDir(sessionId))) rmSync(stepsDir(sessionId), { recursive: true, force: true });
+}
+
+function cycleAtEnd(steps: string[]): number | undefined {
+  for (let length = 1; length <= LONGEST_CYCLE && length * REPEATS <= steps.length; length++) {
+    const tail = steps.slice(-length * REPEATS);
+    if (tail.every((step, index) => step === tail[index % length])) return length;
+  }
+  return undefined;
+}
+
+/** A model that is stuck rewords the label of a command, which changes nothing. */
+function essence({ tool_name, tool_input }: NonNullable<HookInput['tool_calls']>[number]): unknown {
+  return tool_name === 'Bash' ? { ...(tool_input as object), description: undefined } : tool_input;
+}
+
+function stepsDir(sessionId: string): string {
+  return join(sessionDir(sessionId), 'steps');
+}
