@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { checkCommand } from '../guard/command.ts';
+import { scopeFor } from '../guard/scope.ts';
+import { Misuse } from '../system/errors.ts';
+import { show } from './output.ts';
+
+const EXAMPLE = "echo 'git push' | overtime-ctl check command";
+
+export function defineCheckCommand(command: Command): void {
+  command
+    .description('Explain whether the guard would let the shell command on stdin run. Nothing is executed')
+    .option('--project <dir>', 'the project it would run in, which need not exist', '.')
+    .option('--json', 'print JSON')
+    .addHelpText('after', `\nExample:\n  ${EXAMPLE}`)
+    .action(async (options: { project: string; json?: boolean }) => {
+      if (process.stdin.isTTY) throw new Misuse(`Give the command on stdin: ${EXAMPLE}`);
+      const project = resolve(options.project);
+      // An imagined project in someone's home is judged as theirs, so that ~ means what it would to them.
+      const ownersHome = /^\/(home|Users)\/[^/]+/.exec(project)?.[0];
+      if (ownersHome && !existsSync(project)) process.env.HOME = ownersHome;
+      const source = (await text(process.stdin)).replaceAll('\r\n', '\n');
+      const refusal = checkCommand(source, scopeFor(project, project, []));
+      const verdict = {
+        block: refusal !== undefined,
+        kind: refusal?.kind ?? null,
+        reason: refusal?.reason ?? 'Nothing in it is against the rules of an unattended run.',
+      };
+      show(verdict, options.json, ({ block, kind, reason }) => `${block ? `Blocked (${kind})` : 'Allowed'}: ${reason}`);
+    });
+}

@@ -1,0 +1,26 @@
+import { judge, type Refusal, refuse } from './refusal.ts';
+import type { Scope } from './scope.ts';
+import { UNKNOWN } from './shell/gaps.ts';
+import { invoke } from './shell/invoke.ts';
+import { newShell } from './shell/state.ts';
+import { walk, walkScript } from './shell/walk.ts';
+
+export type { Refusal };
+
+const MAX_LENGTH = 500_000;
+
+/** Judges a shell command as text, without running any of it. Undefined means that it may run. */
+export function checkCommand(command: string, scope: Scope): Refusal | undefined {
+  return judge(() => {
+    if (command.length > MAX_LENGTH) {
+      refuse(
+        'unreadable',
+        `A command of over ${MAX_LENGTH} characters cannot be checked. Write large files with the Write tool.`,
+      );
+    }
+    const shell = newShell(scope, { script: walkScript, node: walk, command: invoke });
+    walkScript(command, shell, UNKNOWN);
+    // Last, because a trap usually names variables and functions that are set after it.
+    for (const trap of shell.shared.traps) walkScript(trap.source, trap.shell, UNKNOWN);
+  });
+}

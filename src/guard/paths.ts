@@ -1,0 +1,80 @@
+import { lstatSync, readlinkSync, type Stats } from 'node:fs';
+
+const MAX_LINKS = 40;
+
+/** Resolves links and `..` as the kernel does. Unlike `realpath` it follows dangling links and keeps a missing tail. */
+export function realPath(absolute: string): string {
+  const pending = segments(absolute).reverse();
+  let done: string[] = [];
+  let missingFrom = Number.POSITIVE_INFINITY;
+  let links = 0;
+  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    if (name === '..') done.pop();
+    else done.push(name);
+    if (name === '..' || done.length > missingFrom) continue;
+    const path = `/${done.join('/')}`;
+    const entry = entryAt(path);
+    missingFrom = entry ? Number.POSITIVE_INFINITY : done.length;
+    // /proc/self and /dev/stdout would lead to the guard's own files, not the command's.
+    if (!entry?.isSymbolicLink() || /^\/(proc|dev)\//.test(path) || links++ >= MAX_LINKS) continue;
+    const target = readlinkSync(path);
+    done = target.startsWith('/') ? [] : done.slice(0, -1);
+    pending.push(...segments(target).reverse());
+  }
+  return `/${done.join('/')}`;
+}
+
+/** Undefined for whatever cannot be looked at: missing, forbidden, too long or not a path at all. */
+export function entryAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether `path` is `folder` or lies below it. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
+}
+
+/** Whether a path that may hold wildcards can name `path` or a folder above it. */
+export function mayContain(pattern: string, path: string): boolean {
+  return segments(pattern).length <= segments(path).length && sharesStart(pattern, path);
+}
+
+/** Whether a path that may hold wildcards can name `folder` or something below it. */
+export function mayBeWithin(pattern: string, folder: string): boolean {
+  return segments(pattern).length >= segments(folder).length && sharesStart(pattern, folder);
+}
+
+export function segments(path: string): string[] {
+  return path.split('/').filter((name) => name !== '' && name !== '.');
+}
+
+function sharesStart(pattern: string, path: string): boolean {
+  const names = segments(path);
+  return segments(pattern)
+    .slice(0, names.length)
+    .every((glob, index) => matchesName(glob, names[index] ?? ''));
+}
+
+/** Case is ignored, as on macOS's default file system. No regular expression: `*a*a*a*b` would make one crawl. */
+function matchesName(glob: string, name: string): boolean {
+  if (name.startsWith('.') && !glob.startsWith('.')) return false;
+  const wanted = glob.toLowerCase();
+  const actual = name.toLowerCase();
+  if (wanted === actual) return true;
+  const [first = '', ...pieces] = wanted.replace(/\[[^[\]]+\]/g, '?').split('*');
+  const fits = (piece: string, at: number): boolean =>
+    at + piece.length <= actual.length && piece.split('').every((char, i) => char === '?' || char === actual[at + i]);
+  const last = pieces.pop();
+  if (!fits(first, 0)) return false;
+  let at = first.length;
+  if (last === undefined) return at === actual.length;
+  for (const piece of pieces) {
+    while (at <= actual.length && !fits(piece, at)) at++;
+    at += piece.length;
+  }
+  return at <= actual.length - last.length && fits(last, actual.length - last.length);
+}

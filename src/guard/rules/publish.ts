@@ -1,0 +1,100 @@
+import { LEAVE_TO_USER, refuse } from '../refusal.ts';
+import { shown } from '../shell/gaps.ts';
+import { byName, type Options, readOptions } from '../shell/options.ts';
+import type { Call } from '../shell/state.ts';
+
+type Publisher = {
+  /** A pattern for the start of the operands, or with `anywhere` for any one of them. Empty if it always publishes. */
+  verbs: string;
+  valued?: string;
+  /** Build tools take a list of goals in any order. */
+  anywhere?: boolean;
+  /** Publishes whatever the verb. */
+  when?(options: Options): boolean;
+};
+
+/** Refuses what releases, deploys or merges: other people see it, and it cannot be taken back. */
+export function checkPublishing({ name, args }: Call): void {
+  const publisher = PUBLISHERS.get(name);
+  if (!publisher) return;
+  const options = readOptions(args, publisher.valued);
+  const rehearsal = options.values('--dry-run --dryrun').some((value) => value !== 'false');
+  if (rehearsal || options.has('--help') || ['-h', '--version'].includes(args.join(' '))) return;
+  // `cargo +nightly publish`
+  const words = options.operands.filter((word) => !word.startsWith('+'));
+  const pattern = new RegExp(`^(${publisher.verbs})${publisher.verbs && '( |$)'}`);
+  const verb = (publisher.anywhere ? words : [words.slice(0, 8).join(' ')])
+    .map((text) => pattern.exec(text))
+    .find(Boolean);
+  if (verb || publisher.when?.(options)) refusePublishing(shown(`${name} ${verb?.[1] ?? words[0] ?? ''}`.trim()));
+}
+
+export function refusePublishing(what: string): never {
+  refuse(
+    'publish',
+    `${what} publishes, merges or deploys, which is the user's decision. Build and check it locally. ${LEAVE_TO_USER}`,
+  );
+}
+
+const PUBLISHERS = byName<Publisher>({
+  'npm pnpm yarn bun': {
+    verbs:
+      '(workspace \\S+ |workspaces foreach |recursive )?(npm )?(publish|unpublish|deprecate|(dist-tags?|owner) (add|rm|remove))',
+    valued:
+      '-w -F -C --workspace --filter --dir --prefix --cwd --registry --tag --access --otp --loglevel --userconfig',
+  },
+  'lerna changeset jsr deno vsce ovsx rush': { verbs: 'publish|unpublish' },
+  'semantic-release release-it np gh-pages': { verbs: '' },
+  cargo: {
+    verbs: '(workspaces )?publish|yank',
+    valued: '-Z -C --config --color',
+    when: ({ has, operands }) => operands[0] === 'release' && has('-x --execute'),
+  },
+  twine: { verbs: 'upload' },
+  'poetry uv flit hatch pdm rye maturin': { verbs: 'publish|upload', valued: '-C --directory --project' },
+  'gem helm nuget oras cabal': { verbs: 'push|yank|upload' },
+  pod: { verbs: '(trunk|repo) push' },
+  'dart flutter': { verbs: 'pub publish' },
+  mix: { verbs: 'hex\\.publish' },
+  dotnet: { verbs: 'nuget (push|delete)' },
+  goreleaser: {
+    verbs: 'publish',
+    when: ({ has, operands }) => (operands[0] ?? 'release') === 'release' && !has('--snapshot'),
+  },
+  'mvn mvnw': { verbs: 'deploy(:\\S+)?|release:(perform|prepare)|jib:build', valued: '-pl -f -P -D', anywhere: true },
+  'gradle gradlew sbt': {
+    verbs: '(\\S*:)?(publish(?!\\w*Local|M2)\\w*|uploadArchives|jib)',
+    valued: '-x -p --tests',
+    anywhere: true,
+  },
+  'make just rake task': { verbs: 'publish|deploy', valued: '-C -f', anywhere: true },
+  'docker podman buildah nerdctl docker-compose': {
+    verbs: '(image |compose |manifest )?push',
+    valued: '-H -f -p --host --context --config --file --profile',
+    when: ({ has, operands }) => /^(build|buildx|compose)$/.test(operands[0] ?? '') && has('--push'),
+  },
+  'gh glab': {
+    verbs:
+      '(pr|mr) (merge|create|close|accept)|release (create|upload|edit|delete\\S*)|repo (create|delete|archive|rename|edit|sync|fork)|workflow run|gist create|(secret|variable) (set|delete)',
+    valued: '-R -X -H -f -F -q --repo --method --header --field --raw-field --jq --input',
+    when: writesThroughApi,
+  },
+  'terraform tofu terragrunt': { verbs: 'apply|destroy' },
+  pulumi: { verbs: 'up|destroy' },
+  vercel: { verbs: 'deploy|promote|rollback', when: ({ operands }) => operands.length === 0 },
+  'netlify fly flyctl firebase serverless sls cdk sam kamal': { verbs: 'deploy|destroy' },
+  wrangler: { verbs: '(pages |versions )?(deploy|publish)' },
+  gcloud: { verbs: '(app|run|functions) deploy' },
+  mkdocs: { verbs: 'gh-deploy' },
+  'hg sl': { verbs: 'push' },
+  jj: { verbs: 'git push' },
+});
+
+/** `gh api` posts as soon as it is given a field. So does a GraphQL query, which only reads. */
+function writesThroughApi({ operands, values, has }: Options): boolean {
+  if (operands[0] !== 'api') return false;
+  const fields = '-f -F --field --raw-field --input';
+  if (operands[1] === 'graphql') return values(fields).some((field) => /^query=\s*mutation/.test(field));
+  const method = values('-X --method')[0] ?? (has(fields) ? 'POST' : 'GET');
+  return !/^(GET|HEAD)$/i.test(method);
+}

@@ -1,0 +1,39 @@
+import { join, resolve } from 'node:path';
+import { claudeDir } from '../claude/folders.ts';
+import { configHome, homeDir, packageFile, stateDir } from '../system/folders.ts';
+import { isWithin, realPath } from './paths.ts';
+
+/** Where a run works. Paths are absolute, with symbolic links resolved. */
+export type Scope = {
+  /** The top of the work tree. */
+  project: string;
+  addedDirs: string[];
+  cwd: string;
+  home: string;
+  env: Record<string, string | undefined>;
+  /** The agent may read these but not change them, even inside the project. */
+  protectedPaths: string[];
+};
+
+export function scopeFor(project: string, cwd: string, addedDirs: string[]): Scope {
+  const real = (path: string): string => realPath(resolve(path));
+  const top = real(project);
+  const home = real(homeDir());
+  const ownPackage = real(packageFile());
+  const ownFiles = [
+    stateDir(),
+    join(configHome(), 'overtime'),
+    join(claudeDir(), 'settings.json'),
+    join(claudeDir(), 'settings.local.json'),
+    join(process.env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
+  ].map(real);
+  return {
+    project: top,
+    addedDirs: addedDirs.map(real),
+    cwd: real(cwd),
+    home,
+    env: process.env,
+    // Someone whose project is overtime itself must be able to edit it.
+    protectedPaths: isWithin(top, ownPackage) ? ownFiles : [...ownFiles, ownPackage],
+  };
+}

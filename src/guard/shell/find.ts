@@ -1,0 +1,39 @@
+import { checkDeletion } from '../rules/deletion.ts';
+import { SOME } from './gaps.ts';
+import { runForEach } from './runners.ts';
+import { type Call, spend } from './state.ts';
+
+const NAME_TEST = /^-i?name$/;
+const NARROWING_TEST = /^-(i?path|i?wholename|i?regex|[amc](time|min)|newer\w*|size|empty|user|perm|xtype|i?lname)$/;
+
+/** Judges the actions of `find`, and returns paths that stand for what it would find. */
+export function runFind({ args, shell }: Call): string {
+  const words = args.filter((word, index) => index > 0 || !/^-[HLPEx]$/.test(word));
+  const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
+  const named = firstTest < 0 ? words : words.slice(0, firstTest);
+  const roots = named.length > 0 ? named : ['.'];
+  let names: string[] = [];
+  let narrowed = false;
+  const found = (): string[] => {
+    const entries = names.length > 0 ? names : [narrowed ? SOME : '*'];
+    spend(shell, roots.length * entries.length * 100);
+    return roots.flatMap((root) => entries.map((entry) => `${root}/${entry}`));
+  };
+
+  for (let at = named.length; at < words.length; at++) {
+    const word = words[at] ?? '';
+    const negated = words[at - 1] === '!' || words[at - 1] === '-not';
+    if (NAME_TEST.test(word) && !negated) names.push(words[++at] ?? '');
+    else if (NARROWING_TEST.test(word) || (word === '-type' && words[at + 1] === 'l')) narrowed ||= !negated;
+    else if (word === '-prune' && words[at + 1] === '-o') [names, narrowed] = [[], false];
+    else if (word === '-delete') for (const path of found()) checkDeletion(path, shell);
+    else if (/^-(exec|ok)(dir)?$/.test(word)) {
+      const start = ++at;
+      while (at < words.length && words[at] !== ';' && words[at] !== '+') at++;
+      const action = words.slice(start, at);
+      // `find -exec rm` walks the tree as `rm -r` does.
+      runForEach(action[0] === 'rm' ? ['rm', '-r', ...action.slice(1)] : action, '{}', found(), shell);
+    }
+  }
+  return `${found().join('\n')}\n`;
+}

@@ -1,0 +1,19 @@
+// Nothing is executed, so some text cannot be known. A private-use character stands in for each kind of gap.
+
+/** Any text at all, such as the output of an unfamiliar program. */
+export const UNKNOWN = '\ue000';
+/** A variable that has no value here. It is most likely empty, but the user's shell profile may set it. */
+export const UNSET = '\ue001';
+/** A relative name that was picked by some filter. */
+export const SOME = '\ue002';
+/** The id of a process that the run depends on. */
+export const OWN_PROCESS = '\ue003';
+
+export function startsUnknown(text: string): boolean {
+  return text.startsWith(UNKNOWN) || text.startsWith(UNSET);
+}
+
+/** Text fit for a reason: short, and with its gaps visible. */
+export function shown(text: string): string {
+  return (text.length > 200 ? `${text.slice(0, 200)}…` : text).replace(/[\ue000-\ue003]/g, '…');
+}

@@ -1,0 +1,48 @@
+import { basename } from 'node:path';
+import { checkFiles } from '../rules/files.ts';
+import { checkGit } from '../rules/git.ts';
+import { checkOwnJob } from '../rules/own-job.ts';
+import { checkPackageScript } from '../rules/package-scripts.ts';
+import { checkPublishing } from '../rules/publish.ts';
+import { checkSystem } from '../rules/system.ts';
+import { BUILTINS } from './builtins.ts';
+import { runFind } from './find.ts';
+import { UNKNOWN, UNSET } from './gaps.ts';
+import { outputOf } from './outputs.ts';
+import { RUNNERS, runScriptFile } from './runners.ts';
+import { type Call, deeper, type Shell, spend } from './state.ts';
+import { unwrap } from './wrappers.ts';
+
+const RULES = [checkGit, checkPublishing, checkPackageScript, checkSystem, checkOwnJob, checkFiles];
+
+/** Judges one command and whatever it starts, and returns what it would print. */
+export function invoke(words: string[], shell: Shell, stdin: string): string {
+  spend(shell, 50 + words.length * 5);
+  // `$SUDO make install`, with SUDO unset.
+  const start = words.findIndex((word) => word !== UNSET);
+  const [program, ...args] = start < 0 ? [] : words.slice(start);
+  if (program === undefined) return '';
+  const call = { name: basename(program), args, stdin, shell };
+  return deeper(shell, () => runFunction(program, call) ?? runProgram(program, call));
+}
+
+function runProgram(program: string, call: Call): string {
+  for (const rule of RULES) rule(call);
+  if (program.includes('/')) runScriptFile(program, call);
+  if (call.name === 'find') return runFind(call);
+  return (BUILTINS.get(call.name) ?? RUNNERS.get(call.name))?.(call) ?? unwrap(call) ?? outputOf(call) ?? UNKNOWN;
+}
+
+function runFunction(name: string, { args, stdin, shell }: Call): string | undefined {
+  const { functions, run } = shell.shared;
+  const body = functions.get(name);
+  if (!body) return undefined;
+  const { positional } = shell;
+  // Hidden while it runs: recursion ends, and `git() { command git "$@"; }` reaches the program.
+  functions.delete(name);
+  shell.positional = args;
+  const output = run.node(body, shell, stdin);
+  shell.positional = positional;
+  functions.set(name, body);
+  return output;
+}

@@ -1,0 +1,107 @@
+import type { SyntaxNode } from 'unbash';
+import { entryPath } from '../places.ts';
+import { LEAVE_TO_USER, refuse } from '../refusal.ts';
+import type { Scope } from '../scope.ts';
+import { OWN_PROCESS, startsUnknown, UNKNOWN } from './gaps.ts';
+
+const MAX_WORK = 4_000_000;
+const MAX_DEPTH = 100;
+const MAX_PATH = 4096;
+
+/** What is known of a shell at one point of a command. */
+export type Shell = {
+  scope: Scope;
+  cwd: string;
+  /** Every value that a variable may hold. A child shell records only its own changes. */
+  variables: Map<string, string[]>;
+  parent?: Shell;
+  positional: string[];
+  pushedDirs?: { dir: string; below: Shell['pushedDirs'] };
+  shared: Shared;
+};
+
+/** The walker's entry points, for commands that run other commands. Each returns what would be printed. */
+export type Interpreter = {
+  script(source: string, shell: Shell, stdin: string): string;
+  node(node: SyntaxNode, shell: Shell, stdin: string): string;
+  command(words: string[], shell: Shell, stdin: string): string;
+};
+
+type Shared = {
+  run: Interpreter;
+  functions: Map<string, SyntaxNode>;
+  /** Files that the command itself writes, so that a script written and then started is followed. */
+  files: Map<string, string>;
+  traps: { source: string; shell: Shell }[];
+  work: number;
+  depth: number;
+};
+
+/** One simple command, with its words expanded. */
+export type Call = { name: string; args: string[]; stdin: string; shell: Shell };
+
+export function newShell(scope: Scope, run: Interpreter): Shell {
+  const preset = { HOME: scope.home, OLDPWD: UNKNOWN, PPID: OWN_PROCESS, RANDOM: '1', $: '2', '!': '2', 0: 'bash' };
+  return {
+    scope,
+    cwd: scope.cwd,
+    variables: new Map(Object.entries(preset).map(([name, value]) => [name, [value]])),
+    positional: [],
+    shared: { run, functions: new Map(), files: new Map(), traps: [], work: 0, depth: 0 },
+  };
+}
+
+export function subshell(parent: Shell): Shell {
+  return { ...parent, variables: new Map(), parent };
+}
+
+export function variable(shell: Shell, name: string): string[] | undefined {
+  if (name === 'PWD') return [shell.cwd];
+  if (name === '@' || name === '*') return shell.positional;
+  for (let layer: Shell | undefined = shell; layer; layer = layer.parent) {
+    const values = layer.variables.get(name);
+    if (values) return values;
+  }
+  const value = /^[1-9]\d*$/.test(name) ? shell.positional[Number(name) - 1] : shell.scope.env[name];
+  return typeof value === 'string' ? [value] : undefined;
+}
+
+export function assign(shell: Shell, name: string, values: string[]): void {
+  if (/^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)$/.test(name)) {
+    refuse('tamper', `${name} carries this run's block on pushes. Use git -c name=value instead. ${LEAVE_TO_USER}`);
+  }
+  shell.variables.set(name, values);
+}
+
+/** The absolute path that a word names, or undefined if that cannot be known. A final link is not followed. */
+export function locate(shell: Shell, word: string): string | undefined {
+  const path = word.startsWith('/') ? word : `${shell.cwd}/${word}`;
+  spend(shell, 100 + path.length);
+  return startsUnknown(word) || startsUnknown(path) || path.length > MAX_PATH ? undefined : entryPath(path);
+}
+
+export function changeDir(shell: Shell, word: string): void {
+  shell.variables.set('OLDPWD', [shell.cwd]);
+  shell.cwd = locate(shell, `${word}/`) ?? UNKNOWN;
+}
+
+/** Counts work, roughly in characters handled, so that loops and doubling variables cannot hang the guard. */
+export function spend(shell: Shell, work: number): void {
+  shell.shared.work += work;
+  if (shell.shared.work > MAX_WORK) refuseComplex();
+}
+
+export function deeper<T>(shell: Shell, step: () => T): T {
+  spend(shell, 10);
+  if (shell.shared.depth >= MAX_DEPTH) refuseComplex();
+  shell.shared.depth++;
+  try {
+    return step();
+  } finally {
+    shell.shared.depth--;
+  }
+}
+
+function refuseComplex(): never {
+  refuse('unreadable', 'This command nests or expands too far to be checked. Split it into simpler commands.');
+}

@@ -1,0 +1,76 @@
+import { byName, readLeadingOptions } from './options.ts';
+import { type Call, changeDir, subshell } from './state.ts';
+
+type Wrapper = {
+  /** Options that take a value. */
+  valued?: string;
+  /** Options that name the folder to run in. */
+  chdir?: string;
+  /** The subcommands under which it starts a program; none if it always does. */
+  verbs?: string[];
+  /** How many operands come before the program. */
+  skip?: number;
+  /** Options with which it starts nothing. */
+  inert?: string;
+  /** The program is named as a package, perhaps with a scope and a version. */
+  packages?: boolean;
+};
+
+const NODE_VALUED = '-p -F -w --package --filter --workspace';
+
+const WRAPPERS = byName<Wrapper>({
+  'nohup setsid builtin busybox unbuffer chronic noglob corepack xcrun': {},
+  command: { inert: '-v -V' },
+  exec: { valued: '-a' },
+  time: { valued: '-f -o --format --output' },
+  'timeout gtimeout': { valued: '-k -s --kill-after --signal', skip: 1 },
+  'nice ionice': { valued: '-n -c --adjustment' },
+  stdbuf: { valued: '-i -o -e' },
+  caffeinate: { valued: '-t -w' },
+  'flock taskset chrt': { valued: '-w -E --timeout', skip: 1 },
+  'strace ltrace': { valued: '-e -o -p -s' },
+  'xvfb-run': { valued: '-n -s --server-args' },
+  dotenv: { valued: '-e -f -v' },
+  'npx pnpx bunx uvx': { valued: `${NODE_VALUED} --from --with`, packages: true },
+  'npm pnpm yarn bun': {
+    valued: NODE_VALUED,
+    chdir: '-C --dir --prefix --cwd',
+    verbs: ['exec', 'dlx', 'x'],
+    packages: true,
+  },
+  'uv poetry pipenv pdm hatch rye pipx conda mamba micromamba pixi': {
+    valued: '-n -p --name --with --python --project --group --extra --package',
+    chdir: '--directory',
+    verbs: ['run'],
+  },
+  'bundle asdf rbenv pyenv': { verbs: ['exec'] },
+  direnv: { verbs: ['exec'], skip: 1 },
+});
+
+// `yarn rimraf dist` runs a package's program with no verb between.
+const RUNS_ANY_PROGRAM = ['yarn', 'pnpm', 'bun'];
+const PACKAGE_PROGRAMS = /^(rimraf|del|shx|lerna|changeset|semantic-release|release-it|np|vsce|wrangler|vercel|npm)$/;
+
+/** Judges the program that a wrapper such as `timeout` or `npx` starts. Undefined if this is no such call. */
+export function unwrap({ name, args, stdin, shell }: Call): string | undefined {
+  const inner = name === 'command' || name === 'builtin' ? shell : subshell(shell);
+  const start = (words: string[]): string => shell.shared.run.command(words, inner, stdin);
+  if (/^python[\d.]*$/.test(name)) return args[0] === '-m' ? start(args.slice(1)) : undefined;
+  if (name === 'shx') return start(args);
+  if (name === 'mise') return args.includes('--') ? start(args.slice(args.indexOf('--') + 1)) : undefined;
+
+  const wrapper = WRAPPERS.get(name);
+  if (!wrapper) return undefined;
+  const { valued = '', chdir = '', verbs, skip = 0, inert = '', packages } = wrapper;
+  const pastOptions = (words: string[]): string[] => {
+    const options = readLeadingOptions(words, `${valued} ${chdir}`);
+    for (const dir of options.values(chdir)) changeDir(inner, dir);
+    return options.has(inert) ? [] : options.operands;
+  };
+  let words = pastOptions(args);
+  if (verbs?.includes(words[0] ?? '')) words = pastOptions(words.slice(1));
+  else if (verbs && !(RUNS_ANY_PROGRAM.includes(name) && PACKAGE_PROGRAMS.test(words[0] ?? ''))) return undefined;
+  const [program, ...rest] = words.slice(skip);
+  if (program === undefined) return undefined;
+  return start([packages ? program.replace(/(?<=.)@[^@]*$/, '') : program, ...rest]);
+}
