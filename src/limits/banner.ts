@@ -9,17 +9,19 @@ const WRAPPER = opening(
   /(?:background )?(?:agent|task) ".{0,200}?" (?:failed|stopped): /,
   /agent terminated early due to an api error: /,
   /claude code returned an error result: /,
-  /error(?: during compaction)?: /,
+  /(?:internal )?error(?: during compaction)?: /,
   /goal paused · /,
 );
 const API_ERROR =
   /^API Error(?::| ?(?=\()) ?(?:Request rejected \(429\)(?: · )?|\(?\d{3}\b:? ?)?(?:\{.*?"message": ?")?/i;
 
-const HIT = /^you(?:'ve| have) (?:hit|reached|exceeded) (?:your|the) ((?:[\w'.-]+ ){0,4}?)(limits?|budget|cap)\b/i;
+const HIT =
+  /^(?:you(?:'ve| have)?|your \w+ has) (?:hit|reached|exceeded) (?:your|the|its) ((?:[\w'.-]+ ){0,4}?)(limits?|budget|cap)\b/i;
 const REACHED = /^(?:your )?((?:[\w'.-]+ ){0,4}?)(limit|cap) (?:has been )?(?:reached|exceeded|hit)(?: again)?/i;
-const SCOPE = /^ for (?:(?:this|the) (?:week|month|session)|(?:claude )?(?:opus|sonnet|haiku|fable)(?: [\d.]*\d)?)/i;
+const SCOPE =
+  /^ for (?:(?:this|the) (?:week|month|session)|(?:claude )?(?:opus|sonnet|haiku|fable)(?: [\d.]*\d)?|claude(?: \w+)?)/i;
 const UNFUNDED = opening(
-  /(?:you're|you are) out of (?:extra usage|usage credits)/,
+  /(?:you're |you are )?out of (?:extra usage|usage credits)/,
   /(?:your org(?:anization)?|the organization you're using) is out of usage(?: credits)?(?: for claude code)?/,
   /(?:your )?credit balance is too low(?: to access the \w+ api)?/,
   /your seat type doesn't include (?:extra usage|usage(?: credits)?)/,
@@ -32,8 +34,8 @@ const UNFUNDED = opening(
 const SEQUEL = opening(
   /\.?$/,
   /\.? ?(?:·|\| ?\d|<\/|"[,}])/,
-  /(?: ?[.,;:!(—–-] ?| )(?:\/[a-z]|resets?\b|(?:please )?(?:try again|retry)|error type|continuing)/,
-  /[.,;] (?:(?:your (?:[\w-]+ ){0,2}|the )?(?:limits?|it|usage) (?:will reset|resets)|you(?: will|'ll) regain)/,
+  /(?: ?[.,;:!(|—–-] ?| )(?:\/[a-z]|resets?\b|(?:please )?(?:try again|retry)|until \w|error type|continuing)/,
+  /(?:[.,;!]| [—–-]) (?:[\w'-]+ ){0,5}(?:resets?|try again|regain access|available again) (?:\d|(?:at|in|on|after) )/,
   /(?:\.| [—–-]) (?:please|run \/|switch|see usage|upgrade|contact|ask your|raise|add |check plan)/,
 );
 
@@ -41,9 +43,11 @@ const MODEL = /\b(opus|sonnet|haiku|fable)\b/i;
 const SPEND = /\b(spend(ing)?|month(ly)?|budget|credits?|extra|api usage)\b/i;
 const PLAN_WORD = opening(
   /(?:claude|ai|code|max|pro|plan|usage|session|daily|weekly|monthly|(?:\d+|five)-(?:hour|day)|hour|[\d.]+h?)$/,
-  /(?:spend|spending|individual|shared|specified|workspace|api|(?:org|organization|team|channel|group)(?:'s)?)$/,
+  /(?:spend|spending|extra|credits?|individual|shared|specified|workspace|api|(?:org|organization|team|channel|group)(?:'s)?)$/,
   /(?:opus|sonnet|haiku|fable)$/,
 );
+/** Claude Code carried on with another model. */
+const FELL_BACK = /^\W{1,3}(?:now using|switch(?:ed|ing) to|f(?:ell|alling) back)/i;
 /** Reaching these stops nothing that a reset would restart. */
 const OTHER_LIMIT = /\b(fast|context|tokens?|output|uploads?|storage|files?|size)\b/i;
 
@@ -68,7 +72,7 @@ function announced(text: string, lines: string[]): Limit['kind'] | undefined {
   const rest = text.slice(words.length + scope.length);
   const endsLine =
     /^\.? [^a-z]/.test(rest) && lines.some((_, at) => lines.slice(at).join(' ') === rest.replace(/^\.? /, ''));
-  if (!SEQUEL.test(rest) && !endsLine) return undefined;
+  if (!(SEQUEL.test(rest) || endsLine) || FELL_BACK.test(rest)) return undefined;
 
   if (qualifier !== undefined && !isPlanLimit(qualifier)) {
     // A qualifier nobody has seen yet, such as a new model's name, counts in Claude Code's exact layout only.
@@ -93,7 +97,7 @@ function windowKind(name: string): Limit['kind'] {
 function throttled(message: string): boolean {
   if (/not your usage limit/i.test(message)) return false;
   if (/^API Error\W{1,3}(?:(?:Request rejected \()?429\b|rate.limit)/i.test(message)) return true;
-  return /^(?:you've hit your rate limit|rate limit (?:reached|exceeded))\W{1,3}(?:please )?try again in \d/i.test(
+  return /^(?:you've hit your rate limit|rate limit (?:reached|exceeded))\W{1,3}(?:please )?try again (?:in \d|later)/i.test(
     message,
   );
 }

@@ -5,7 +5,8 @@ const FENCE = /^(```|~~~)(?!.*```)|<<-? ?['"]?([A-Z_]{2,20})['"]?(?: |$)/;
 const RULE = /^[╭╰┌└├]?[─━═╌-]{3}/;
 const MARK = /^(?:[⎿⏺●⚠✗✘✖×⏸⏳⛔❌]\ufe0f? ?)+/u;
 const SPEAKER = /^[⏺●⎿❯>]/;
-const TOOL_CALL = /^[⏺●] (?!Agent\b|Task\b)\w[\w :-]{0,60}\(/;
+/** Subagents, which are drawn the same way under any name, are left out: their result can be a limit. */
+const TOOL_CALL = /^[⏺●] (?:(?:Bash|Read|Search|Grep|Write|Update|Edit|(?:Web ?)?(?:Fetch|Search))\(|.*\(MCP\))/;
 const OUTCOME = /\b(fail(ed|ure)|exit(ed)?|terminated|stderr|stdout)\b|^(\w+ ){0,2}(error|result|output):$/i;
 const LONGEST_LINE = 1000;
 const MOST_WRAPS = 8;

@@ -42,6 +42,7 @@ const Row = v.object({
   api_error_params: Params,
   quotaLimits: Quota,
   rate_limit_info: Quota,
+  usageLimitNote: text,
   result: text,
   last_assistant_message: text,
   message: lenient(v.object({ content: v.union([v.string(), v.array(v.object({ text }))]) })),
@@ -75,10 +76,12 @@ export function limitInRecord(record: unknown, now: number, zone?: string): Limi
 }
 
 /**
- * The limit that a stream event says the turn is being wound down for. Such a turn ends as a success, with work left.
+ * The limit that a stream event or transcript row says the turn is being wound down for. Such a turn ends as a success, with work left.
  * Credits that would pay for the overflow mean that nothing is cut short.
  */
 export function windDownInRecord(record: unknown): Limit | undefined {
+  // The transcript's note names neither the window nor its reset.
+  if ((record as Partial<Row> | undefined)?.usageLimitNote === 'wrap_up') return { kind: 'session' };
   const quota = mayReportLimit(record) ? v.parse(Row, record).rate_limit_info : undefined;
   if (!quota?.rateLimitGraceActive || quota.overageStatus?.startsWith('allowed')) return undefined;
   return fromQuota({ ...quota, status: 'rejected' }) ?? { kind: 'session' };

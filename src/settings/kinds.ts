@@ -62,7 +62,7 @@ export const program: Kind<string> = {
   },
 };
 
-export const sentences: Kind<string[]> = list('list of text', /\r?\n/, (item) => item);
+export const sentences: Kind<string[]> = list('list of text', /\r?\n/, line.parse);
 
 export const variableNames: Kind<string[]> = list('list of names', /[\s,]+/, (item) => {
   if (/^[A-Za-z_]\w*$/.test(item)) return item;

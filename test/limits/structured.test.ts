@@ -60,6 +60,11 @@ test("an older version's row is read from its text, as of when it was written", 
   });
 });
 
+test("the transcript's note to wrap up is a wind-down, and its release is not", () => {
+  const note = (usageLimitNote) => windDownInRecord({ type: 'user', isMeta: true, usageLimitNote });
+  expect([note('wrap_up'), note('release')]).toEqual([{ kind: 'session' }, undefined]);
+});
+
 test('a record marked as a usage limit counts in any wording', () => {
   const result = { type: 'result', is_error: true, api_error: 'usage_limit_reached', result: 'Paused. Resets in 2h.' };
   expect(limitInRecord(result, 0)).toEqual({ kind: 'session', resetsAt: 7_200_000 });

@@ -45,6 +45,7 @@ test.for([
   [{ buffer: 'soon' }, /^buffer in .*config.json: Cannot read "soon".*config unset buffer$/],
   [{ jobBuget: '$5' }, /Did you mean jobBudget\?/],
   [{ rules: [1] }, /as a list/],
+  [{ rules: ['a\0'] }, /as text/],
   [{ passEnv: ['KEY=1'] }, /name of a variable/],
   [{ prices: { m: { input: 1 } } }, /needs an input and an output price/],
   [{ prices: { m: { input: 1, ouput: 2 } } }, /Did you mean output\?/],
