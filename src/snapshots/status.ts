@@ -1,6 +1,7 @@
 import { git, type Repository, splitZ } from './git.ts';
 import { isOwnFile } from './own-files.ts';
 import type { RawPath } from './paths.ts';
+import { isPlaceholder } from './placeholders.ts';
 
 export const SYMLINK = '120000';
 export const SUBMODULE = '160000';
@@ -52,7 +53,7 @@ export async function readStatus(repo: Repository): Promise<Status> {
       status.conflicted = true;
     } else if (kind === '?') {
       // A `!` line in a .gitignore outranks our exclusions.
-      if (isOwnFile(line.slice(2))) continue;
+      if (isOwnFile(line.slice(2)) || isPlaceholder(repo.top, line.slice(2))) continue;
       // Of folders, only nested repositories are listed as a whole.
       const diskMode = line.endsWith('/') ? SUBMODULE : 'unknown';
       status.changes.push({ code: '??', path: pathOf(line), diskMode });
