@@ -62,7 +62,9 @@ async function commitWork(repo: Repository, message: string, timeLimit: number):
     // HEAD tells more than the exit code: a post-commit hook may hang once the commit is made.
     if (sha && sha !== found.head && (!trouble || !(await hasStaged(scratch)))) {
       await unlocked();
-      await git(repo, ['reset', '--quiet', '--', '.']);
+      await git(repo, ['reset', '--quiet', '--', '.']).catch((error: unknown) => {
+        throw new Error(`Committed ${sha}, but the index lags behind; run git reset. ${messageOf(error)}`);
+      });
       return { outcome: 'committed', sha, leftOut: untracked.filter((path) => leftOut.has(path)).map(shown) };
     }
     const reason = trouble ?? 'git commit made no commit.';
