@@ -1,0 +1,23 @@
+import { Failure } from '../system/errors.ts';
+import type { Scheduler, SchedulerName } from './scheduler.ts';
+
+/** For `auto`: the system's service manager, or the portable scheduler where that cannot be reached. */
+export async function chooseScheduler(wanted: SchedulerName | 'auto'): Promise<SchedulerName> {
+  const native = process.platform === 'darwin' ? 'launchd' : 'systemd';
+  const name = wanted === 'auto' ? native : wanted;
+  const obstacle = await (await schedulerNamed(name)).obstacle();
+  if (!obstacle) return name;
+  if (wanted === 'auto') return 'portable';
+  throw new Failure(`Cannot schedule with ${name}: ${obstacle}. Set the scheduler setting to auto or portable.`);
+}
+
+export async function schedulerNamed(name: SchedulerName): Promise<Scheduler> {
+  switch (name) {
+    case 'systemd':
+      return (await import('./systemd/scheduler.ts')).systemd;
+    case 'launchd':
+      return (await import('./launchd/scheduler.ts')).launchd;
+    case 'portable':
+      return (await import('./portable/scheduler.ts')).portable;
+  }
+}

@@ -1,0 +1,27 @@
+import { execa } from 'execa';
+import { jobDir } from '../jobs/files.ts';
+import { homeDir, packageFile } from '../system/folders.ts';
+import type { SchedulerName, Timer } from './scheduler.ts';
+import { searchPath, setupFile, writeTimes } from './setup.ts';
+
+/** Runs a verb of the job's own job.sh, out of reach of the terminal's signals, and returns what it printed. */
+export async function runScript(id: string, verb: 'nudge' | 'wait'): Promise<string> {
+  return (await shell([setupFile(id, 'job.sh'), verb])).stdout;
+}
+
+/** Stores a new time, and has the keep-awake lock taken or released to suit it. */
+export async function moveTimes(timer: Timer): Promise<void> {
+  writeTimes(timer);
+  await runScript(timer.id, 'nudge');
+}
+
+/** Uses the package's script, since the job's folder may be gone. */
+export async function disarmByScript(id: string, scheduler: SchedulerName, units = ''): Promise<void> {
+  await shell([packageFile('units/job.sh'), 'disarm', jobDir(id), scheduler, units]);
+}
+
+function shell(args: string[]): Promise<{ stdout: string }> {
+  const { XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS } = process.env;
+  const env = { HOME: homeDir(), PATH: searchPath(), XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS };
+  return execa('/bin/sh', args, { env, extendEnv: false, cwd: '/', detached: true, stdin: 'ignore', reject: false });
+}

@@ -1,0 +1,85 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { jobDir } from '../jobs/files.ts';
+import { SECOND } from '../system/clock.ts';
+import { Failure } from '../system/errors.ts';
+import { readText, writeAtomic } from '../system/files.ts';
+import { homeDir, packageFile } from '../system/folders.ts';
+import type { SchedulerName, Timer } from './scheduler.ts';
+
+/** What the schedulers keep in a job's folder. units/job.sh uses the same names. */
+type SetupFile =
+  | 'job.sh'
+  /** A `Setup` and the step's environment, as key=value lines. It exists for as long as the job is armed. */
+  | 'setup'
+  /** The `Timer`, on one line, in epoch seconds. */
+  | 'times'
+  /** Asks for a step. Removed as one starts. */
+  | 'again'
+  /** The pid of the step, until it has been tidied up after. */
+  | 'stepping'
+  /** The portable scheduler's process. */
+  | 'waiter.json';
+
+export type Setup = {
+  scheduler: SchedulerName;
+  /** The folder of the units or plists. */
+  units: string;
+  node: string;
+  cli: string;
+};
+
+const SCHEDULERS: SchedulerName[] = ['systemd', 'launchd', 'portable'];
+const PASSED_TO_STEP = ['XDG_STATE_HOME', 'XDG_CONFIG_HOME', 'USER', 'LOGNAME', 'LANG', 'TZ'];
+
+export function setupFile(id: string, name: SetupFile): string {
+  return join(jobDir(id), name);
+}
+
+/** Writes all that job.sh needs to start this very Node and package. A time that is there already is the step's. */
+export function writeSetup(timer: Timer, scheduler: SchedulerName, units = ''): void {
+  const setup: Setup = { scheduler, units, node: process.execPath, cli: packageFile('dist/cli.cjs') };
+  const lines = [
+    'version=1',
+    ...Object.entries(setup).map(([key, value]) => `${key}=${value}`),
+    `env=HOME=${homeDir()}`,
+    `env=PATH=${searchPath()}`,
+    ...PASSED_TO_STEP.filter((name) => process.env[name]).map((name) => `env=${name}=${process.env[name]}`),
+  ];
+  const unfit = lines.find((line) => /\p{Cc}/u.test(line));
+  if (unfit) throw new Failure(`Cannot schedule with a control character in ${JSON.stringify(unfit)}. Rename it.`);
+  writeAtomic(setupFile(timer.id, 'job.sh'), readFileSync(packageFile('units/job.sh')));
+  if (readDueAt(timer.id) === undefined) writeTimes(timer);
+  writeAtomic(setupFile(timer.id, 'setup'), `${lines.join('\n')}\n`);
+}
+
+export function readSetup(id: string): Setup | undefined {
+  const lines = readText(setupFile(id, 'setup'))?.split('\n') ?? [];
+  const field = (key: string): string => lines.find((line) => line.startsWith(`${key}=`))?.slice(key.length + 1) ?? '';
+  const scheduler = SCHEDULERS.find((name) => name === field('scheduler'));
+  return scheduler && { scheduler, units: field('units'), node: field('node'), cli: field('cli') };
+}
+
+export function writeTimes({ id, dueAt, giveUpAt, keepAwake, batteryFloor }: Timer): void {
+  const [due, giveUp] = [dueAt, giveUpAt].map((at) => Math.ceil(at / SECOND));
+  writeAtomic(setupFile(id, 'times'), `${due} ${giveUp} ${keepAwake ? 'on' : 'off'} ${Math.ceil(batteryFloor)}\n`);
+}
+
+export function readDueAt(id: string): number | undefined {
+  const seconds = readText(setupFile(id, 'times'))?.match(/^\d+(?= )/);
+  return seconds ? Number(seconds[0]) * SECOND : undefined;
+}
+
+export function askForStep(id: string): void {
+  writeAtomic(setupFile(id, 'again'), '', { durable: false });
+}
+
+export function hasSetupFile(id: string, name: SetupFile): boolean {
+  return existsSync(setupFile(id, name));
+}
+
+/** The user's PATH without its relative entries, which would mean something else to the step. */
+export function searchPath(): string {
+  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/bin', '/bin', '/usr/sbin', '/sbin'];
+  return [...new Set(folders.filter((folder) => isAbsolute(folder)))].join(delimiter);
+}

@@ -1,0 +1,61 @@
+import * as v from 'valibot';
+import { SECOND } from './clock.ts';
+import { processTable } from './process-table.ts';
+import { waitFor } from './wait.ts';
+
+/** One process, told apart from any that gets its pid later, in this boot or another. */
+export const ProcessId = v.object({ pid: v.pipe(v.number(), v.integer(), v.minValue(1)), start: v.string() });
+export type ProcessId = v.InferOutput<typeof ProcessId>;
+
+/** Undefined if there is no such process, or only its zombie. */
+export function identify(pid: number): ProcessId | undefined {
+  const start = Number.isInteger(pid) && pid > 0 ? processTable.startOf(pid) : undefined;
+  return start === undefined ? undefined : { pid, start };
+}
+
+export function isAlive({ pid, start }: ProcessId): boolean {
+  return identify(pid)?.start === start;
+}
+
+/** Ends every process that a job's run started, however it has detached itself since, and waits until all are gone. */
+export async function stopMarked(jobId: string, graceMs: number): Promise<void> {
+  const found = new Map<number, ProcessId>();
+  const sweep = (name: NodeJS.Signals): boolean => {
+    for (const [pid, known] of found) if (!isAlive(known)) found.delete(pid);
+    for (const pid of markedFamily(`OVERTIME_JOB=${jobId}`, [...found.keys()])) {
+      // A second TERM tells some programs to skip their clean-up.
+      if (found.has(pid) && name === 'SIGTERM') continue;
+      const target = identify(pid);
+      if (target && signal(pid, name)) found.set(pid, target);
+    }
+    return found.size === 0;
+  };
+  if (await waitFor(() => sweep('SIGTERM'), graceMs, 50)) return;
+  await waitFor(() => sweep('SIGKILL'), 10 * SECOND, 50);
+}
+
+/** False if the process has gone or is not this user's. */
+export function signal(pid: number, name: NodeJS.Signals): boolean {
+  try {
+    return process.kill(pid, name);
+  } catch {
+    return false;
+  }
+}
+
+/** Marked processes, those `known` from before, and their descendants; never this process or its ancestors. */
+function markedFamily(mark: string, known: number[]): Set<number> {
+  const rows = processTable.list(mark).filter(({ pid }) => pid !== process.pid);
+  const children = new Map<number, number[]>(rows.map(({ parent }) => [parent, []]));
+  for (const { pid, parent } of rows) children.get(parent)?.push(pid);
+  const family = new Set([...known, ...rows.filter(({ marked }) => marked).map(({ pid }) => pid)]);
+  for (const pid of family) for (const child of children.get(pid) ?? []) family.add(child);
+
+  const parents = new Map(rows.map(({ pid, parent }) => [pid, parent]));
+  const ancestors = new Set([process.ppid]);
+  for (const pid of ancestors) {
+    family.delete(pid);
+    ancestors.add(parents.get(pid) ?? pid);
+  }
+  return family;
+}
