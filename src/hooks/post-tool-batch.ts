@@ -1,9 +1,3 @@
-import { warningAtPrompt } from '../spend/banner.ts';
-import { fuseAtStep, replyTo } from '../spend/fuse.ts';
-import { respond } from './shared/respond.ts';
+import { runPrecompiled } from './shared/precompiled.ts';
 
-respond((input) => {
-  const reply = replyTo(fuseAtStep(input));
-  const banner = reply ? undefined : warningAtPrompt(input);
-  return banner ? { systemMessage: banner } : reply;
-});
+runPrecompiled('hook-post-tool-batch.body.cjs');
