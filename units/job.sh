@@ -172,8 +172,9 @@ clean() {
   rm -f "$dir/env.json"
   case $scheduler in
   systemd)
-    # A blocking stop would wait for the very service that this runs in.
-    systemctl --user --no-block stop "$unit.timer" "$unit-awake.service"
+    # Stopping the timer waits for the very service that this runs in. The other must be gone before its file is.
+    systemctl --user --no-block stop "$unit.timer"
+    systemctl --user stop "$unit-awake.service"
     rm -f "$units/timers.target.wants/$unit.timer" "$units/$unit.timer" "$units/$unit-awake.service" \
       "$units/$unit.service"
     systemctl --user daemon-reload
@@ -300,9 +301,8 @@ discharging() {
   fi
   total=0 batteries=0 draining=
   for supply in /sys/class/power_supply/*; do
-    # A mouse or a headset has the scope "Device".
-    [ "$(cat "$supply/type" "$supply/scope")" != "Battery
-Device" ] && read -r percent <"$supply/capacity" && read -r state <"$supply/status" || continue
+    # A mouse or a headset has the scope "Device", and a mains adapter has no capacity.
+    [ "$(cat "$supply/scope")" != Device ] && read -r percent <"$supply/capacity" && read -r state <"$supply/status" || continue
     total=$((total + percent)) batteries=$((batteries + 1))
     [ "$state" != Discharging ] || draining=1
   done 2>/dev/null
@@ -316,10 +316,13 @@ due_within() {
   [ $((due - $(date +%s))) -le "$1" ]
 }
 
-# Sets pid from the named file. Pids are reused, so it counts only while its command line names this job.
+# Sets pid from the named file. Pids are reused, above all after a reboot, so the command line must fit too.
 alive() {
-  { read -r pid _ <"$dir/$1"; } 2>/dev/null || return 1
-  if [ -d /proc/self ]; then grep -qsF -e "$id" "/proc/$pid/cmdline"; else ps -ww -o args= -p "$pid" | grep -qF -e "$id"; fi
+  { read -r pid _ <"$dir/$1"; } 2>/dev/null && [ "$pid" != $$ ] || return 1
+  case $1:$({ tr '\0' ' ' <"/proc/$pid/cmdline" || ps -ww -o args= -p "$pid"; } 2>/dev/null) in
+  held:*"$id/job.sh awake"* | ticking:*"$id/job.sh tick"* | stepping:*"$id/job.sh step"* | stepping:*" step $id"*) ;;
+  *) return 1 ;;
+  esac
 }
 
 has() {

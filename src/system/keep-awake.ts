@@ -16,7 +16,7 @@ const LID = 'Closing the lid still puts it to sleep.';
 /** Undefined until the holder has reported, and after it has died. */
 export function readHold(jobDir: string): Hold | undefined {
   const [pid, state, detail] = readText(join(jobDir, 'held'))?.trim().split(' ') ?? [];
-  if (!pid || !processTable.commandOf(Number(pid)).includes(`${basename(jobDir)}/job.sh`)) return undefined;
+  if (!pid || !processTable.commandOf(Number(pid)).includes(`${basename(jobDir)}/job.sh awake`)) return undefined;
   switch (state) {
     case 'sleep':
     case 'caffeinate':

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { execaSync } from 'execa';
 import { HOUR, MINUTE } from '../../src/system/clock.ts';
 import { readText } from '../../src/system/files.ts';
 import { readHold } from '../../src/system/keep-awake.ts';
-import { processTable } from '../../src/system/process-table.ts';
 import { signal } from '../../src/system/processes.ts';
 import { waitFor } from '../../src/system/wait.ts';
 import { fakeInhibitor } from '../support/inhibitor.ts';
@@ -33,11 +33,12 @@ export async function rig(context, name, { standIn = !ON_MAC } = {}) {
   symlinkSync(join(ROOT, 'units'), join(box.home, 'package/units'));
   const inhibitor = fakeInhibitor(box);
 
+  /** The processes that name this sandbox. */
   const processes = () =>
-    processTable
-      .list('')
-      .map(({ pid }) => ({ pid, command: processTable.commandOf(pid) }))
-      .filter(({ command }) => command.includes(box.home));
+    execaSync('ps', ['-A', '-ww', '-o', 'pid=', '-o', 'args='])
+      .stdout.split('\n')
+      .filter((command) => command.includes(`${box.dir}/`))
+      .map((command) => ({ pid: Number.parseInt(command, 10), command }));
   async function killAll() {
     await waitFor(() => processes().filter(({ pid }) => signal(pid, 'SIGKILL')).length === 0, MINUTE);
   }

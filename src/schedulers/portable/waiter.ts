@@ -6,7 +6,8 @@ import { hasSetupFile, readDueAt, setupFile } from '../setup.ts';
 
 /** The portable scheduler's process. It does launchd's part: it runs `job.sh tick` and `job.sh awake` when needed. */
 export async function waitForJob(id: string): Promise<void> {
-  const keepAwake = starter(id, 'awake', 30 * SECOND);
+  const leaving = new AbortController();
+  const keepAwake = starter(id, 'awake', 30 * SECOND, leaving.signal);
   const tick = starter(id, 'tick', SECOND / 2);
   while (hasSetupFile(id, 'setup')) {
     const dueAt = readDueAt(id) ?? 0;
@@ -15,15 +16,17 @@ export async function waitForJob(id: string): Promise<void> {
     if (ended || dueAt <= Date.now() || hasSetupFile(id, 'again') || hasSetupFile(id, 'stepping')) tick();
     await pause(dueAt);
   }
+  leaving.abort();
 }
 
 /** A function that starts a verb of the script, unless that is running or ended less than `rest` ms ago. */
-function starter(id: string, verb: string, rest: number): () => void {
+function starter(id: string, verb: string, rest: number, cancelSignal?: AbortSignal): () => void {
   let notBefore = 0;
   return () => {
     if (performance.now() < notBefore) return;
     notBefore = Number.POSITIVE_INFINITY;
-    execa('/bin/sh', [setupFile(id, 'job.sh'), verb], { stdio: 'ignore', reject: false, cleanup: false }).then(() => {
+    const options = { stdio: 'ignore', reject: false, cleanup: false, cancelSignal } as const;
+    execa('/bin/sh', [setupFile(id, 'job.sh'), verb], options).then(() => {
       notBefore = performance.now() + rest;
     });
   };

@@ -43,7 +43,7 @@ TimeoutStopSec=30
 `;
 }
 
-/** Any exit but the one at the end of the job is undone, yet being stopped is no failure. */
+/** 143 is the script's answer to SIGTERM: no failure when systemd stops it, but a stray kill is undone. */
 export function awakeUnit(id: string, script: string): string {
   return `[Unit]
 Description=overtime: keep awake for job ${id}
