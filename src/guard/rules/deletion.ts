@@ -32,12 +32,8 @@ export function checkDeletion(word: string, shell: Shell): void {
 /** Refuses to take away, by deleting or by moving, the project, its history or what governs the run. */
 export function checkRemoval(path: string, scope: Scope): void {
   for (const folder of [...workFolders(scope), scope.home]) {
-    if (
-      mayContain(
-        path.replace(/(\/\*{1,2}){1,9}$/, (all, _, at) => (path.slice(0, at) === folder ? '' : all)),
-        folder,
-      )
-    ) {
+    const everyEntry = isWithin(path, folder) && /^[/*]+$/.test(path.slice(folder.length));
+    if (everyEntry || mayContain(path, folder)) {
       refuse(
         'delete',
         `Removing ${shown(path)} would take all of ${folder} with it. Name the files or subfolders to remove.`,

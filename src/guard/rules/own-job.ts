@@ -75,8 +75,7 @@ function changesOvertime(args: string[]): boolean {
   const { operands, has } = readOptions(args, '--session');
   const [verb = 'status', action] = operands;
   if (has('-h --help --dry-run') || READING_VERB.test(verb)) return false;
-  if (verb === 'config')
-    return action !== undefined && !/^(get|list|path)$/.test(action) && (operands.length > 2 || has('--unset'));
+  if (verb === 'config') return action === 'set' || action === 'unset';
   if (verb === 'budget') return action !== undefined && action !== 'status';
   return verb !== 'restore' || action !== undefined;
 }

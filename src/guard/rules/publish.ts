@@ -5,10 +5,12 @@ import type { Call } from '../shell/state.ts';
 
 type Publisher = {
   /** A pattern for the start of the operands, or with `anywhere` for any one of them. Empty if it always publishes. */
-  verbs: string;
+  verbs?: string;
   valued?: string;
   /** Build tools take a list of goals in any order. */
   anywhere?: boolean;
+  /** Its own spellings of `--dry-run`. */
+  rehearse?: string;
   /** Publishes whatever the verb. */
   when?(options: Options): boolean;
 };
@@ -19,10 +21,12 @@ export function checkPublishing({ name, args }: Call): void {
   if (!publisher) return;
   const options = readOptions(args, publisher.valued);
   const rehearsal = options.values('--dry-run --dryrun').some((value) => value !== 'false');
-  if (rehearsal || options.has('--help') || ['-h', '--version'].includes(args.join(' '))) return;
+  if (rehearsal || options.has(`--help ${publisher.rehearse ?? ''}`) || ['-h', '--version'].includes(args.join(' ')))
+    return;
   // `cargo +nightly publish`
   const words = options.operands.filter((word) => !word.startsWith('+'));
-  const pattern = new RegExp(`^(${publisher.verbs})${publisher.verbs && '( |$)'}`);
+  const { verbs = '(?!)' } = publisher;
+  const pattern = new RegExp(`^(${verbs})${verbs && '( |$)'}`);
   const verb = (publisher.anywhere ? words : [words.slice(0, 8).join(' ')])
     .map((text) => pattern.exec(text))
     .find(Boolean);
@@ -44,7 +48,7 @@ const PUBLISHERS = byName<Publisher>({
       '-w -F -C --workspace --filter --dir --prefix --cwd --registry --tag --access --otp --loglevel --userconfig',
   },
   'lerna changeset jsr deno vsce ovsx rush': { verbs: 'publish|unpublish' },
-  'semantic-release release-it np gh-pages': { verbs: '' },
+  'semantic-release release-it np gh-pages': { verbs: '', rehearse: '--preview' },
   cargo: {
     verbs: '(workspaces )?publish|yank',
     valued: '-Z -C --config --color',
@@ -65,9 +69,13 @@ const PUBLISHERS = byName<Publisher>({
   'gradle gradlew sbt': {
     verbs: '(\\S*:)?(publish(?!\\w*Local|M2)\\w*|uploadArchives|jib)',
     valued: '-x -p --tests',
+    rehearse: '-m',
     anywhere: true,
   },
-  'make just rake task': { verbs: 'publish|deploy', valued: '-C -f', anywhere: true },
+  'make just task': { verbs: 'publish|deploy', valued: '-C -f', anywhere: true, rehearse: '-n --just-print --show' },
+  rake: { verbs: 'release|publish|deploy', anywhere: true, rehearse: '-n' },
+  'python python3': { verbs: 'setup\\.py( \\S+)* upload' },
+  curl: { valued: '-X -H -d -o -u --request --header --data', when: writesToForge },
   'docker podman buildah nerdctl docker-compose': {
     verbs: '(image |compose |manifest )?push',
     valued: '-H -f -p --host --context --config --file --profile',
@@ -89,6 +97,12 @@ const PUBLISHERS = byName<Publisher>({
   'hg sl': { verbs: 'push' },
   jj: { verbs: 'git push' },
 });
+
+function writesToForge({ operands, values, has }: Options): boolean {
+  const method = values('-X --request')[0] ?? (has('-d --data --json') ? 'POST' : 'GET');
+  const endpoint = /^https:\/\/(api\.github\.com|gitlab\.com\/api)\/.*\/(merges?|releases|pulls|git\/refs)\b/;
+  return !/^(GET|HEAD)$/i.test(method) && operands.some((url) => endpoint.test(url));
+}
 
 /** `gh api` posts as soon as it is given a field. So does a GraphQL query, which only reads. */
 function writesThroughApi({ operands, values, has }: Options): boolean {

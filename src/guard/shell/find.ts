@@ -1,7 +1,9 @@
+import { isWithin } from '../paths.ts';
+import { tempFolders } from '../places.ts';
 import { checkDeletion } from '../rules/deletion.ts';
 import { SOME } from './gaps.ts';
 import { runForEach } from './runners.ts';
-import { type Call, spend } from './state.ts';
+import { type Call, locate, spend } from './state.ts';
 
 const NAME_TEST = /^-i?name$/;
 const NARROWING_TEST = /^-(i?path|i?wholename|i?regex|[amc](time|min)|newer\w*|size|empty|user|perm|xtype|i?lname)$/;
@@ -12,12 +14,20 @@ export function runFind({ args, shell }: Call): string {
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
   const named = firstTest < 0 ? words : words.slice(0, firstTest);
   const roots = named.length > 0 ? named : ['.'];
+  // `find /tmp -name x` also searches a project that lies under /tmp.
+  const passedThrough = [shell.scope.project, shell.scope.home].filter((kept) => {
+    const above = roots.map((root) => locate(shell, `${root}/`) ?? kept).filter((root) => root !== kept);
+    return (
+      !words.includes('-maxdepth') &&
+      above.some((root) => isWithin(kept, root) && tempFolders(shell.scope).includes(root))
+    );
+  });
   let names: string[] = [];
   let narrowed = false;
   const found = (): string[] => {
     const entries = names.length > 0 ? names : [narrowed ? SOME : '*'];
     spend(shell, roots.length * entries.length * 100);
-    return roots.flatMap((root) => entries.map((entry) => `${root}/${entry}`));
+    return roots.flatMap((root) => entries.map((entry) => `${root}/${entry}`)).concat(passedThrough);
   };
 
   for (let at = named.length; at < words.length; at++) {

@@ -13,6 +13,11 @@ export function startsUnknown(text: string): boolean {
   return text.startsWith(UNKNOWN) || text.startsWith(UNSET);
 }
 
+/** Whether a path names one known place: it has no gap and no wildcard. */
+export function isPlain(path: string): boolean {
+  return !/[\ue000-\ue003*?[]/.test(path);
+}
+
 /** Text fit for a reason: short, and with its gaps visible. */
 export function shown(text: string): string {
   return (text.length > 200 ? `${text.slice(0, 200)}…` : text).replace(/[\ue000-\ue003]/g, '…');

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { checkFiles } from '../rules/files.ts';
 import { checkGit } from '../rules/git.ts';
+import { checkInlineCode } from '../rules/inline-code.ts';
 import { checkOwnJob } from '../rules/own-job.ts';
 import { checkPackageScript } from '../rules/package-scripts.ts';
 import { checkPublishing } from '../rules/publish.ts';
@@ -13,7 +14,7 @@ import { RUNNERS, runScriptFile } from './runners.ts';
 import { type Call, deeper, type Shell, spend } from './state.ts';
 import { unwrap } from './wrappers.ts';
 
-const RULES = [checkGit, checkPublishing, checkPackageScript, checkSystem, checkOwnJob, checkFiles];
+const RULES = [checkGit, checkPublishing, checkPackageScript, checkSystem, checkOwnJob, checkFiles, checkInlineCode];
 
 /** Judges one command and whatever it starts, and returns what it would print. */
 export function invoke(words: string[], shell: Shell, stdin: string): string {
@@ -22,6 +23,7 @@ export function invoke(words: string[], shell: Shell, stdin: string): string {
   const start = words.findIndex((word) => word !== UNSET);
   const [program, ...args] = start < 0 ? [] : words.slice(start);
   if (program === undefined) return '';
+  shell.shared.commands++;
   const call = { name: basename(program), args, stdin, shell };
   return deeper(shell, () => runFunction(program, call) ?? runProgram(program, call));
 }

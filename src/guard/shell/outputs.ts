@@ -52,6 +52,10 @@ const OUTPUTS = byName<(call: Call) => string | undefined>({
     if (has('-C')) return undefined;
     if (operands.includes('--show-toplevel')) return shell.scope.project;
     if (operands.includes('--git-dir') || operands.includes('--git-common-dir')) return `${shell.scope.project}/.git`;
+    const listsAll = /^(diff --name-only( HEAD)?|ls-files( -[moz]| --modified| --others| --exclude-standard)*)$/.test(
+      operands.join(' '),
+    );
+    if (listsAll) return '*';
     if (operands[0] === 'for-each-ref') return operands.find((word) => word.startsWith('refs/overtime'));
     return /^(ls-files|diff|status|rev-parse|branch|describe)$/.test(operands[0] ?? '') ? SOME : undefined;
   },

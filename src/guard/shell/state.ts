@@ -33,6 +33,7 @@ type Shared = {
   /** Files that the command itself writes, so that a script written and then started is followed. */
   files: Map<string, string>;
   traps: { source: string; shell: Shell }[];
+  commands: number;
   work: number;
   depth: number;
 };
@@ -47,7 +48,7 @@ export function newShell(scope: Scope, run: Interpreter): Shell {
     cwd: scope.cwd,
     variables: new Map(Object.entries(preset).map(([name, value]) => [name, [value]])),
     positional: [],
-    shared: { run, functions: new Map(), files: new Map(), traps: [], work: 0, depth: 0 },
+    shared: { run, functions: new Map(), files: new Map(), traps: [], commands: 0, work: 0, depth: 0 },
   };
 }
 
@@ -57,7 +58,8 @@ export function subshell(parent: Shell): Shell {
 
 export function variable(shell: Shell, name: string): string[] | undefined {
   if (name === 'PWD') return [shell.cwd];
-  if (name === '@' || name === '*') return shell.positional;
+  if (name === '@') return shell.positional;
+  if (name === '*') return [shell.positional.join(' ')];
   for (let layer: Shell | undefined = shell; layer; layer = layer.parent) {
     const values = layer.variables.get(name);
     if (values) return values;

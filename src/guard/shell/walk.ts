@@ -1,7 +1,8 @@
-import { type AndOr, forEachChild, parse, type SyntaxNode } from 'unbash';
+import { type AndOr, forEachChild, parse, type Statement, type SyntaxNode } from 'unbash';
+import { entryAt } from '../paths.ts';
 import { refuse } from '../refusal.ts';
 import { expandValue, expandWord } from './expand.ts';
-import { shown, UNKNOWN } from './gaps.ts';
+import { isPlain, shown, UNKNOWN } from './gaps.ts';
 import { redirected, runSimpleCommand } from './simple-command.ts';
 import { assign, deeper, type Shell, spend, subshell, variable } from './state.ts';
 
@@ -28,7 +29,7 @@ function visit(node: SyntaxNode, shell: Shell, stdin: string): string {
     case 'Command':
       return runSimpleCommand(node, shell, stdin);
     case 'Statement':
-      return walk(node.command, node.background ? subshell(shell) : shell, stdin);
+      return walkStatement(node, shell, stdin);
     case 'Subshell':
       return walk(node.body, subshell(shell), stdin);
     case 'Pipeline': {
@@ -70,6 +71,15 @@ function walkChildren(node: SyntaxNode, shell: Shell, stdin: string): string {
   forEachChild(node, (child) => {
     output += walk(child, shell, stdin);
   });
+  return output;
+}
+
+/** `cd missing; rm -rf *` deletes where it started. A later `cd` is trusted: what ran before may make the folder. */
+function walkStatement({ command, background }: Statement, shell: Shell, stdin: string): string {
+  const start = shell.cwd;
+  const output = walk(command, background ? subshell(shell) : shell, stdin);
+  const uncheckedCd = command.type === 'Command' && shell.shared.commands === 1 && shell.cwd !== start;
+  if (uncheckedCd && isPlain(shell.cwd) && entryAt(start) && !entryAt(shell.cwd)) shell.cwd = start;
   return output;
 }
 
