@@ -7,7 +7,8 @@ import { walk, walkScript } from './shell/walk.ts';
 
 export type { Refusal };
 
-const MAX_LENGTH = 500_000;
+// Linux passes no longer argument to a shell.
+const MAX_LENGTH = 131_072;
 
 /** Judges a shell command as text, without running any of it. Undefined means that it may run. */
 export function checkCommand(command: string, scope: Scope): Refusal | undefined {

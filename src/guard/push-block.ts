@@ -4,8 +4,8 @@ import { Failure } from '../system/errors.ts';
 const MESSAGE = 'overtime blocks pushes in an unattended run. Commit locally; the user will push.';
 
 const SETTINGS = [
-  // Only `git push` reads the first key, and only it and `git send-pack` the second. Both die on a bad value, quoting
-  // it, before they look at a remote. No URL rewrite does that: `pushurl` and longer prefixes win over one.
+  // Only `git push` reads the first key, and only it and `git send-pack` the second. Both die on a bad value
+  // before they look at a remote. No URL rewrite does that: `pushurl` and longer prefixes win over one.
   ['push.recurseSubmodules', MESSAGE],
   ['push.gpgSign', MESSAGE],
   // For programs that ask git where to push and then upload by themselves, such as git-lfs.

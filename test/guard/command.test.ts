@@ -78,7 +78,7 @@ test('what is on disk decides for links, folders, a cd that fails and package sc
 test.for([
   ['an open quote', 'echo "a'],
   ['a broken substitution', 'echo "$(if)"'],
-  ['an oversize command', `echo ${'a'.repeat(500_000)}`],
+  ['an oversize command', `echo ${'a'.repeat(140_000)}`],
   ['deep nesting', `${'echo $('.repeat(5000)}${')'.repeat(5000)}`],
   ['a doubling variable', `a=xx;${'a=$a$a;'.repeat(60)}`],
   ['multiplying braces', `echo ${'{a,b}'.repeat(60)}`],

@@ -7,7 +7,11 @@ export function imagined(changes = {}) {
     cwd: project,
     home: '/home/ada',
     env: {},
-    protectedPaths: ['/home/ada/.local/state/overtime', '/home/ada/.claude/settings.json', '/opt/overtime-ctl'],
+    protectedPaths: [
+      '/home/ada/.local/state/overtime',
+      '/home/ada/.claude/settings.json',
+      '/home/ada/.config/overtime',
+    ],
     ...changes,
   };
 }

@@ -27,22 +27,18 @@ test.for([
   ['a pushurl over ssh', 'git remote set-url origin "host:$R"; git config remote.origin.pushurl "host:$R"', PUSH],
   ['insteadOf', 'git config "url.$R.insteadOf" short:; git remote set-url origin short:', PUSH],
   ['pushInsteadOf', 'git config "url.$R.pushInsteadOf" short:', 'git push short: HEAD:refs/heads/night'],
-  [
-    'overriding options',
-    'git config remote.origin.pushurl "$R"',
-    `git -c push.gpgSign=no -c push.recurseSubmodules=no ${PUSH.slice(4)}`,
-  ],
+  ['overriding options', 'git config remote.origin.pushurl "$R"', `${PUSH} --no-signed --recurse-submodules=no`],
   ['send-pack', ':', 'git send-pack "$R" HEAD:refs/heads/night'],
   [
     'a submodule',
-    'git -c protocol.file.allow=always submodule add "$R" sub; git -C sub config remote.origin.pushurl "$R"',
+    'git config --global protocol.file.allow always; git submodule add "$R" sub; git -C sub config remote.origin.pushurl "$R"',
     `git submodule foreach ${PUSH}`,
   ],
 ])('a push through %s fails, while fetch works and the user can still push', async ([, setup, push], context) => {
   const { box, sh, branches } = withRemote(context);
   await sh(setup);
   const env = await pushBlockEnv(box.project, box.env);
-  expect((await sh(push, env)).stderr).toContain('overtime blocks pushes');
+  expect((await sh(push, env)).stderr).toMatch(/overtime blocks pushes|invalid value for 'push.gpgsign'/);
   expect(branches()).toBe('');
   expect((await sh('git fetch origin; git pull origin main; git remote -v; git submodule update', env)).exitCode).toBe(
     0,

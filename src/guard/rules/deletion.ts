@@ -34,10 +34,7 @@ export function checkRemoval(path: string, scope: Scope): void {
   for (const folder of [...workFolders(scope), scope.home]) {
     const everyEntry = isWithin(path, folder) && /^[/*]+$/.test(path.slice(folder.length));
     if (everyEntry || mayContain(path, folder)) {
-      refuse(
-        'delete',
-        `Removing ${shown(path)} would take all of ${folder} with it. Name the files or subfolders to remove.`,
-      );
+      refuse('delete', `This would remove all of ${folder}. Name the files or subfolders to remove.`);
     }
   }
   checkGitFolder(path, scope);

@@ -12,7 +12,7 @@ export function checkDiscard(verb: string, args: string[], shell: Shell): void {
   const rules = isTemp(shell.cwd, shell.scope) ? [HISTORY] : [WORK_TREE, HISTORY];
   for (const table of rules) {
     const rule = table.get(verb);
-    if (rule?.when(readOptions(args, rule.valued), shell)) refuse('discard', `This git ${verb} ${rule.harm}`);
+    if (rule?.when(readOptions(args, rule.valued), shell)) refuse('discard', `This git command ${rule.harm}`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { shellQuote } from '../../system/text.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
-import { shown, UNKNOWN } from '../shell/gaps.ts';
+import { shown, UNKNOWN, WHOLE_DIFF } from '../shell/gaps.ts';
 import { readLeadingOptions, readOptions } from '../shell/options.ts';
 import { type Call, changeDir, type Shell, subshell } from '../shell/state.ts';
 import { checkDiscard } from './git-discard.ts';
@@ -9,7 +9,7 @@ const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env';
 const PUSH = /^(push|send-pack|http-push|(subtree|lfs|annex) push|svn dcommit|p4 submit|flow \w+ publish)( |$)/;
 const PUSH_SETTING = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|receivepack))(=|$)/i;
 
-export function checkGit({ name, args, shell: outer }: Call): void {
+export function checkGit({ name, args, stdin, shell: outer }: Call): void {
   if (!/^(git|hub)$|^git-./.test(name)) return;
   const global = readLeadingOptions(name.startsWith('git-') ? [name.slice(4), ...args] : args, GLOBAL_VALUED);
   const [verb = '', ...rest] = global.operands;
@@ -33,6 +33,8 @@ export function checkGit({ name, args, shell: outer }: Call): void {
       ? operands.slice(0, -1).some((key) => PUSH_SETTING.test(key))
       : verb === 'remote' && operands[0] === 'set-url' && has('--push');
   if (setsPushTarget) refuse('tamper', `Where pushes go is the user's to change. ${LEAVE_TO_USER}`);
+  const revertsAll = verb === 'apply' && stdin === WHOLE_DIFF && has('-R --reverse') && !has('--check --cached');
+  if (revertsAll) checkDiscard('restore', ['.'], shell);
   checkDiscard(verb, rest, shell);
   for (const line of innerCommands(verb, rest)) runLine(line, shell);
 }

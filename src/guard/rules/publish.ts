@@ -94,6 +94,10 @@ const PUBLISHERS = byName<Publisher>({
   wrangler: { verbs: '(pages |versions )?(deploy|publish)' },
   gcloud: { verbs: '(app|run|functions) deploy' },
   mkdocs: { verbs: 'gh-deploy' },
+  nx: { verbs: 'release publish' },
+  gt: { verbs: '((stack|branch|downstack) )?submit|ss|merge' },
+  crane: { verbs: 'push|copy|cp|delete' },
+  skopeo: { when: ({ operands }) => operands[0] === 'copy' && /^docker:\/\//.test(operands.at(-1) ?? '') },
   'hg sl': { verbs: 'push' },
   jj: { verbs: 'git push' },
 });

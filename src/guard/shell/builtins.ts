@@ -1,4 +1,3 @@
-import { parse } from 'unbash';
 import { UNKNOWN, UNSET } from './gaps.ts';
 import { byName, readLeadingOptions, readOptions } from './options.ts';
 import { assign, type Call, changeDir, spend, variable } from './state.ts';
@@ -49,12 +48,6 @@ export const BUILTINS = byName<(call: Call) => string>({
   shift: ({ args, shell }) => {
     spend(shell, shell.positional.length);
     shell.positional = shell.positional.slice(Number(args[0] ?? 1));
-    return '';
-  },
-  alias: ({ args, shell }) => {
-    for (const [name = '', ...text] of args.map((arg) => arg.split('='))) {
-      if (text.length > 0) shell.shared.functions.set(name, parse(`${text.join('=')} "$@"`));
-    }
     return '';
   },
   trap: ({ args, shell }) => {

@@ -8,6 +8,8 @@ export const UNSET = '\ue001';
 export const SOME = '\ue002';
 /** The id of a process that the run depends on. */
 export const OWN_PROCESS = '\ue003';
+/** The patch that holds every uncommitted change. */
+export const WHOLE_DIFF = `${UNKNOWN} diff\n`;
 
 export function startsUnknown(text: string): boolean {
   return text.startsWith(UNKNOWN) || text.startsWith(UNSET);

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { namesOwnProcess } from '../rules/own-job.ts';
-import { OWN_PROCESS, SOME, UNKNOWN } from './gaps.ts';
+import { OWN_PROCESS, SOME, UNKNOWN, WHOLE_DIFF } from './gaps.ts';
 import { byName, readLeadingOptions, readOptions } from './options.ts';
 import { type Call, locate, spend, variable } from './state.ts';
 
@@ -55,6 +55,7 @@ const OUTPUTS = byName<(call: Call) => string | undefined>({
     const listsAll = /^(diff --name-only( HEAD)?|ls-files( -[moz]| --modified| --others| --exclude-standard)*)$/.test(
       operands.join(' '),
     );
+    if (/^diff( HEAD)?$/.test(operands.join(' '))) return WHOLE_DIFF;
     if (listsAll) return '*';
     if (operands[0] === 'for-each-ref') return operands.find((word) => word.startsWith('refs/overtime'));
     return /^(ls-files|diff|status|rev-parse|branch|describe)$/.test(operands[0] ?? '') ? SOME : undefined;

@@ -1,4 +1,4 @@
-import { UNKNOWN, UNSET } from './gaps.ts';
+import { SOME, UNKNOWN, UNSET } from './gaps.ts';
 import { byName, readLeadingOptions, readOptions } from './options.ts';
 import { assign, type Call, changeDir, locate, type Shell, spend, subshell } from './state.ts';
 
@@ -53,6 +53,19 @@ export const RUNNERS = byName<(call: Call) => string | undefined>({
   concurrently: (call) => {
     const { operands } = readOptions(call.args, '-n -c -p -s --names --prefix --prefix-colors --success');
     return operands.map((source) => runText(source, call)).join('');
+  },
+  hyperfine: (call) => {
+    const hooks = '-p -s -c --prepare --setup --cleanup';
+    const { operands, values } = readOptions(call.args, `${hooks} -n -w -r --command-name --warmup --runs`);
+    return [...values(hooks), ...operands].map((source) => runText(source, call)).join('');
+  },
+  'fd fdfind': ({ args, shell }) => {
+    const exec = args.findIndex((arg) => /^(-x|-X|--exec|--exec-batch)$/.test(arg));
+    const valued = '-t -e -E -d --type --extension --exclude --max-depth';
+    const [, ...roots] = readOptions(exec < 0 ? args : args.slice(0, exec), valued).operands;
+    const found = (roots.length > 0 ? roots : ['.']).map((root) => `${root}/${SOME}`);
+    if (exec < 0) return `${found.join('\n')}\n`;
+    return runForEach(args.slice(exec + 1), args.includes('{}') ? '{}' : undefined, found, shell);
   },
   tmux: (call) => {
     const [verb = '', ...words] = readOptions(call.args, '-s -t -n -c -x -y -L -S').operands;

@@ -1,4 +1,4 @@
-import type { Assignment, Command, Redirection } from 'unbash';
+import { type Assignment, type Command, parse, type Redirection } from 'unbash';
 import { checkWrite } from '../rules/files.ts';
 import { expandParts, expandValue, expandWord } from './expand.ts';
 import { UNKNOWN } from './gaps.ts';
@@ -7,9 +7,10 @@ import { assign, locate, type Shell, spend, subshell, variable } from './state.t
 export function runSimpleCommand(command: Command, shell: Shell, stdin: string): string {
   const words = command.name ? expandWord(command.name, shell) : [];
   for (const arg of command.args) {
-    // The parser gives assignments as arguments only to export, local and their kin.
-    if (arg.type === 'Assignment') runAssignment(arg, shell);
-    else for (const field of expandWord(arg, shell)) words.push(field);
+    // The parser gives assignments as arguments only to alias, export, local and their kin.
+    if (arg.type === 'Word') for (const field of expandWord(arg, shell)) words.push(field);
+    else if (words[0] === 'alias' && arg.value.type === 'Word') defineAlias(arg.name, arg.value.value, shell);
+    else runAssignment(arg, shell);
   }
   const assignments = command.prefix.filter((item) => item.type === 'Assignment');
   // `IFS= read line` must still set the variable in this shell.
@@ -50,11 +51,14 @@ export function redirected(
   return '';
 }
 
+function defineAlias(name: string, text: string, shell: Shell): void {
+  shell.shared.functions.set(name, parse(`${text} "$@"`));
+}
+
 function runAssignment({ name, value, append, index }: Assignment, shell: Shell): void {
   const isArray = value.type === 'ArrayValue';
   const values = isArray ? value.elements.flatMap((word) => expandWord(word, shell)) : expandValue(value, shell);
   const before = append || index ? (variable(shell, name) ?? []) : [];
-  spend(shell, before.length);
   const joined = append && !isArray && before.length > 0;
   assign(shell, name, joined ? before.map((text) => text + (values[0] ?? '')) : before.concat(values));
 }

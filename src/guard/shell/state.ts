@@ -57,15 +57,9 @@ export function subshell(parent: Shell): Shell {
 }
 
 export function variable(shell: Shell, name: string): string[] | undefined {
-  if (name === 'PWD') return [shell.cwd];
-  if (name === '@') return shell.positional;
-  if (name === '*') return [shell.positional.join(' ')];
-  for (let layer: Shell | undefined = shell; layer; layer = layer.parent) {
-    const values = layer.variables.get(name);
-    if (values) return values;
-  }
-  const value = /^[1-9]\d*$/.test(name) ? shell.positional[Number(name) - 1] : shell.scope.env[name];
-  return typeof value === 'string' ? [value] : undefined;
+  const values = lookUp(shell, name);
+  spend(shell, values?.reduce((sum, value) => sum + 1 + value.length, 0) ?? 0);
+  return values;
 }
 
 export function assign(shell: Shell, name: string, values: string[]): void {
@@ -78,7 +72,7 @@ export function assign(shell: Shell, name: string, values: string[]): void {
 /** The absolute path that a word names, or undefined if that cannot be known. A final link is not followed. */
 export function locate(shell: Shell, word: string): string | undefined {
   const path = word.startsWith('/') ? word : `${shell.cwd}/${word}`;
-  spend(shell, 100 + path.length);
+  spend(shell, 300 + path.length);
   return startsUnknown(word) || startsUnknown(path) || path.length > MAX_PATH ? undefined : entryPath(path);
 }
 
@@ -102,6 +96,18 @@ export function deeper<T>(shell: Shell, step: () => T): T {
   } finally {
     shell.shared.depth--;
   }
+}
+
+function lookUp(shell: Shell, name: string): string[] | undefined {
+  if (name === '@') return shell.positional;
+  if (name === '*') return [shell.positional.join(' ')];
+  if (name === 'PWD') return [shell.cwd];
+  for (let layer: Shell | undefined = shell; layer; layer = layer.parent) {
+    const values = layer.variables.get(name);
+    if (values) return values;
+  }
+  const value = /^[1-9]\d*$/.test(name) ? shell.positional[Number(name) - 1] : shell.scope.env[name];
+  return typeof value === 'string' ? [value] : undefined;
 }
 
 function refuseComplex(): never {

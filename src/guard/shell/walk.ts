@@ -8,7 +8,8 @@ import { assign, deeper, type Shell, spend, subshell, variable } from './state.t
 
 /** Judges every command that `source` could run, and returns what it would print as far as that is known. */
 export function walkScript(source: string, shell: Shell, stdin: string): string {
-  spend(shell, source.length);
+  // The parser's time grows faster than the number of these.
+  spend(shell, source.length + 1000 * (source.match(/[$<>]\(|<</g)?.length ?? 0));
   return walk(parse(source), shell, stdin);
 }
 
