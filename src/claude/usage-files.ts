@@ -3,13 +3,16 @@ import * as v from 'valibot';
 import { listDir, readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { sideDir } from './folders.ts';
-import { parseUsageRow, skimUsageRow, USAGE_MARK, type UsageRow } from './usage-rows.ts';
+import { parseUsageRow, skimUsageRows, USAGE_MARK, type UsageRow } from './usage-rows.ts';
 
-const CHUNK = 256 * 1024;
+const CHUNK = 128 * 1024;
 /** No reply comes near this size, so a longer line is passed over. */
 const LONGEST_LINE = 16 * 1024 * 1024;
 const DEEPEST_FOLDER = 4;
 const NEWLINE = 10;
+
+/** Shared by all files, as fresh memory costs more to fill than the reading itself. */
+let buffer = Buffer.allocUnsafe(0);
 
 export const MAIN = 'main';
 
@@ -45,35 +48,48 @@ export function agentTask(transcript: string, agent: string): string | undefined
  * A final row that only lacks its newline is visited, and will be again.
  */
 export function readUsageRows(file: number, from: number, to: number, visit: (row: UsageRow) => void): number {
-  const read = to - from > CHUNK ? skimUsageRow : parseUsageRow;
-  let buffer = Buffer.allocUnsafe(Math.min(CHUNK, to - from + 1));
+  // For a few rows, skimming does not earn back the cost of compiling its patterns.
+  const read = to - from > CHUNK ? skimUsageRows : parseEach;
   let position = from;
   let held = 0;
   while (position < to) {
-    if (held === buffer.length) {
-      if (held < LONGEST_LINE) buffer = Buffer.concat([buffer], held * 2);
-      else held = 0;
-    }
-    const got = readSync(file, buffer, held, Math.min(buffer.length - held, to - position), position);
+    if (held === LONGEST_LINE) held = 0;
+    const wanted = Math.min(Math.max(CHUNK, held), LONGEST_LINE - held, to - position);
+    if (held + wanted > buffer.length) grow(held, held + wanted);
+    const got = readSync(file, buffer, held, wanted, position);
     if (got === 0) break;
     position += got;
     held += got;
     const end = buffer.lastIndexOf(NEWLINE, held - 1) + 1;
-    visitLines(buffer.subarray(0, end), read, visit);
+    read(markedLines(buffer.subarray(0, end)), visit);
     buffer.copyWithin(0, end, held);
     held -= end;
   }
-  if (held) visitLines(buffer.subarray(0, held), parseUsageRow, visit);
+  if (held) parseEach(markedLines(buffer.subarray(0, held)), visit);
   return position - held;
 }
 
-function visitLines(lines: Buffer, read: typeof parseUsageRow, visit: (row: UsageRow) => void): void {
-  for (let mark = lines.indexOf(USAGE_MARK, 0, 'latin1'); mark >= 0; ) {
-    const newline = lines.indexOf(NEWLINE, mark);
-    const end = newline < 0 ? lines.length : newline;
+function grow(kept: number, needed: number): void {
+  const larger = Buffer.allocUnsafe(2 * needed);
+  larger.set(buffer.subarray(0, kept));
+  buffer = larger;
+}
+
+function markedLines(bytes: Buffer): string[] {
+  const lines: string[] = [];
+  for (let mark = bytes.indexOf(USAGE_MARK, 0, 'latin1'); mark >= 0; ) {
+    const newline = bytes.indexOf(NEWLINE, mark);
+    const end = newline < 0 ? bytes.length : newline;
     // Every field that is used is ASCII, and latin1 decodes several times faster than UTF-8.
-    const row = read(lines.toString('latin1', lines.lastIndexOf(NEWLINE, mark) + 1, end));
+    lines.push(bytes.toString('latin1', bytes.lastIndexOf(NEWLINE, mark) + 1, end));
+    mark = bytes.indexOf(USAGE_MARK, end, 'latin1');
+  }
+  return lines;
+}
+
+function parseEach(lines: string[], visit: (row: UsageRow) => void): void {
+  for (const line of lines) {
+    const row = parseUsageRow(line);
     if (row) visit(row);
-    mark = lines.indexOf(USAGE_MARK, end, 'latin1');
   }
 }

@@ -14,8 +14,8 @@ export type UsageRow = {
   /** A compaction names its model in one row and its usage in a later one. */
   model?: string;
   used?: { counts: Counts; fast: boolean; usOnly: boolean };
-  /** NaN if the row has no time. */
-  at: number;
+  /** ISO. */
+  time?: string;
 };
 
 type Usage = Record<string, unknown> & {
@@ -36,11 +36,14 @@ type Row = {
 export const USAGE_MARK = '_tokens"';
 
 const ROW_START = '{"parentUuid":';
-const USAGE_START = '"usage":{';
+const BEFORE_MARK = '"usage":{"input'.length;
+const LONGEST_TAIL = 4096;
 const MOST_TOKENS = 2 ** 32 - 1;
 
 const HEAD = /^\{"parentUuid":[^{[]*"message":\{(?=[^{[]*?"id":"([\w-]+)")(?=[^{[]*?"model":"([\w.-]+)")/;
-const TAIL = /"usage":(\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\})[^{}]*\}[^{}]*?"type":"assistant"[^{}]*?"timestamp":"([^"]+)"/y;
+/** From a usage object to the end of the row. Its count of braces proves that this is the message's own usage. */
+const TAIL =
+  /"usage":(\{(?=.*?"output_tokens":(\d+))[^{}]*(?:\{[^{}]*\}[^{}]*)*\})[^{}]*\}[^{}]*?"type":"assistant"[^{}]*?"timestamp":"([^"]+)"[^{}]*\}$/y;
 
 export function parseUsageRow(line: string): UsageRow | undefined {
   // After a crash, the next row is glued to the torn one.
@@ -54,17 +57,33 @@ export function parseUsageRow(line: string): UsageRow | undefined {
   return usageRow(came?.requestId ?? row.uuid, sent?.model, came?.usage, row.timestamp);
 }
 
-/** As `parseUsageRow`, for bulk: a reply in Claude Code's usual layout is read without decoding its content. */
-export function skimUsageRow(line: string): UsageRow | undefined {
-  const head = HEAD.exec(line);
-  const start = head ? line.indexOf(USAGE_START) : -1;
-  if (!head || start < 0 || line.includes(USAGE_START, start + 1) || line.includes('parentUuid":', 3)) {
-    return parseUsageRow(line);
+/**
+ * `parseUsageRow` for many lines. A reply in Claude Code's usual layout is read without parsing its content, and a
+ * row that the next one supersedes is left out.
+ */
+export function skimUsageRows(lines: string[], visit: (row: UsageRow) => void): void {
+  let next = skim(lines[0]);
+  for (let index = 0; index < lines.length; index++) {
+    const parts = next;
+    next = skim(lines[index + 1]);
+    if (parts && parts.id === next?.id && parts.output <= next.output) continue;
+    const usage = parts && parse<Usage>(parts.usage);
+    const row = usage ? usageRow(parts.id, parts.model, usage, parts.time) : parseUsageRow(lines[index] ?? '');
+    if (row) visit(row);
   }
+}
+
+type Parts = { id?: string; model?: string; usage: string; output: number; time?: string };
+
+function skim(line = ''): Parts | undefined {
+  const head = HEAD.exec(line);
+  const start = head ? line.indexOf(USAGE_MARK) - BEFORE_MARK : -1;
+  if (!head || start < 0 || line.length - start > LONGEST_TAIL) return undefined;
   TAIL.lastIndex = start;
-  const tail = line.length - start < 4096 && line.endsWith('}') ? TAIL.exec(line) : null;
-  const usage = tail?.[1] ? parse<Usage>(tail[1]) : undefined;
-  return usage ? usageRow(head[1], head[2], usage, tail?.[2]) : parseUsageRow(line);
+  const tail = TAIL.exec(line);
+  // A second parentUuid means that two rows are glued together.
+  if (!tail?.[1] || line.includes('Uuid":', ROW_START.length)) return undefined;
+  return { id: head[1], model: head[2], usage: tail[1], output: Number(tail[2]), time: tail[3] };
 }
 
 function usageRow(id: unknown, model: unknown, usage: Usage | undefined, time: unknown): UsageRow | undefined {
@@ -76,7 +95,7 @@ function usageRow(id: unknown, model: unknown, usage: Usage | undefined, time: u
     used: usage
       ? { counts: countsOf(usage), fast: usage.speed === 'fast', usOnly: usage.inference_geo === 'us' }
       : undefined,
-    at: typeof time === 'string' ? Date.parse(time) : Number.NaN,
+    time: typeof time === 'string' ? time : undefined,
   };
 }
 

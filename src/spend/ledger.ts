@@ -1,6 +1,6 @@
 import type { Counts } from '../claude/usage-rows.ts';
 import { fingerprint } from './fingerprint.ts';
-import { excess } from './tally.ts';
+import { excess, NOTHING, sum } from './tally.ts';
 
 const FIELDS = 6;
 const ID_BYTES = Float64Array.BYTES_PER_ELEMENT;
@@ -27,9 +27,9 @@ export class Ledger {
   enter(callId: string, counts: Counts): Counts | undefined {
     const id = fingerprint(callId);
     const earlier = this.#changed.get(id) ?? this.#saved(id);
-    const added = earlier ? excess(counts, earlier) : counts;
+    const added = excess(counts, earlier);
     if (!added.some(Boolean)) return undefined;
-    this.#changed.set(id, earlier ? (added.map((count, field) => count + (earlier[field] ?? 0)) as Counts) : counts);
+    this.#changed.set(id, sum(earlier, added));
     return added;
   }
 
@@ -48,12 +48,13 @@ export class Ledger {
     return bytes;
   }
 
-  #saved(id: number): Uint32Array | undefined {
+  #saved(id: number): Counts {
     const place = this.#place(id);
-    return place < 0 ? undefined : this.#counts.subarray(place * FIELDS, (place + 1) * FIELDS);
+    return place < 0 ? NOTHING : ([...this.#counts.subarray(place * FIELDS, (place + 1) * FIELDS)] as Counts);
   }
 
   #place(id: number): number {
+    if (!this.#ids.length) return -1;
     if (this.#searches++ < SEARCHES_BEFORE_INDEXING) return this.#ids.lastIndexOf(id);
     this.#places ??= new Map(Array.from(this.#ids, (saved, place) => [saved, place]));
     return this.#places.get(id) ?? -1;

@@ -83,7 +83,7 @@ function sealOf(file: number, offset: number): number {
   return fingerprint(bytes.toString('latin1'));
 }
 
-function count(reading: Reading, cursor: Cursor, { id, model, used, at }: UsageRow, listener?: Listener): void {
+function count(reading: Reading, cursor: Cursor, { id, model, used, time }: UsageRow, listener?: Listener): void {
   cursor.model = model ?? cursor.model;
   const added = used && reading.ledger.enter(id, used.counts);
   if (!added) return;
@@ -91,6 +91,7 @@ function count(reading: Reading, cursor: Cursor, { id, model, used, at }: UsageR
   addTo(reading.tally, rate, added);
   addTo(cursor.tally, rate, added);
   if (reading.latest.push([rate, used.counts]) > LATEST_CALLS) reading.latest.shift();
+  const at = Date.parse(time ?? '');
   const slot = Math.floor(at / SLOT);
   if (slot > 0) reading.slots[slot] = (reading.slots[slot] ?? 0) + added[0] + added[1] + added[3];
   listener?.(at, rate, added);
