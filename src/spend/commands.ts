@@ -1,8 +1,9 @@
 import { type Amount, formatAmount, parseAmount } from '../settings/amount.ts';
 import { loadSettings, surveySettings } from '../settings/load.ts';
+import { nearest } from '../settings/nearest.ts';
 import { saveSetting } from '../settings/save.ts';
+import { quoted, unreadable } from '../settings/typed.ts';
 import { Misuse } from '../system/errors.ts';
-import { oneLine } from '../system/text.ts';
 import {
   armBudget,
   budgetInForce,
@@ -18,7 +19,7 @@ import { currentReading } from './cache.ts';
 import { totalOf } from './prices.ts';
 
 export const ACTIONS = ['arm', 'status', 'reset', 'disarm', 'default'] as const;
-export type Action = (typeof ACTIONS)[number];
+type Action = (typeof ACTIONS)[number];
 
 /** How the user would type an action where they are: `/budget-arm`, or `overtime-ctl budget arm`. */
 type Spelling = (action: Action) => string;
@@ -40,11 +41,14 @@ export async function budgetCommand(name: string, args: string, session: Session
 export function parseRequest(typed: string): { action: Action; amount: string } {
   const [first = '', ...rest] = typed.trim().split(/\s+/);
   const action = first.toLowerCase() === 'off' ? 'disarm' : ACTIONS.find((name) => name === first.toLowerCase());
+  if (!action && /^(?!usd)[a-z]+$/i.test(first)) {
+    throw unreadable(first, 'an action or an amount', `Did you mean ${nearest(first, ACTIONS)}?`);
+  }
   if (!action) return { action: first ? 'arm' : 'status', amount: typed.trim() };
   const amount = rest.join(' ');
   if (amount && action !== 'arm' && action !== 'default') {
     throw new Misuse(
-      `"${action}" takes nothing after it, so "${oneLine(amount, 40)}" changed nothing. To set a cap, use "arm".`,
+      `"${action}" takes nothing after it, so ${quoted(amount)} changed nothing. To set a cap, use "arm".`,
     );
   }
   return { action, amount };

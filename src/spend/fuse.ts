@@ -40,7 +40,7 @@ export function fuseAtPrompt(input: HookInput): HookReply | undefined {
   // To be asked for the same thing again is not a loop.
   if (!isWakeUp(prompt)) forgetSteps(id);
 
-  if (budget) return replyTo(judge(id, measure(input, budget, settings.prices).status));
+  if (budget) return replyTo(judge(input, measure(input, budget, settings.prices).status));
   const notes = errors.filter((error) => /^(sessionBudget|defaultBudget)/.test(error));
   if (/^\s*\/goal\s/.test(prompt)) {
     const cap = settings.defaultBudget;
@@ -65,9 +65,9 @@ export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}):
   if (!budget) return undefined;
 
   const { status, near } = measure(input, budget, prices);
-  if (!near) return judge(id, status);
+  if (!near) return judge(input, status);
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, TRANSCRIPT_LAG);
-  return judge(id, measure(input, budget, prices).status);
+  return judge(input, measure(input, budget, prices).status);
 }
 
 export function replyTo(verdict: Verdict): HookReply | undefined {
@@ -82,9 +82,10 @@ function measure(input: HookInput, budget: Budget, prices: Prices): { status: Bu
   return { status, near: status.percent < 100 && value - status.spent.value <= Math.max(NEAR[unit], ...steps) };
 }
 
-function judge(sessionId: string, status: BudgetStatus): Verdict {
-  if (status.percent >= 100) return blow(sessionId, { cap: 'budget', message: budgetMessage(status) });
-  if (status.percent < WARN_AT_PERCENT || !claimBudgetWarning(sessionId)) return undefined;
+function judge({ session_id: id, agent_id }: HookInput, status: BudgetStatus): Verdict {
+  if (status.percent >= 100) return blow(id, { cap: 'budget', message: budgetMessage(status) });
+  // The message of a subagent's hook is not shown, so the warning is kept for its parent.
+  if (status.percent < WARN_AT_PERCENT || agent_id || !claimBudgetWarning(id)) return undefined;
   return {
     warning: `overtime: budget ${describeBudget(status)}. Work halts at the cap; /budget-arm AMOUNT sets a new one.`,
   };

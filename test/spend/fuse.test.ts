@@ -26,6 +26,7 @@ describe('a budget', () => {
     session.spend(7.99);
     expect(step()).toBeUndefined();
     session.spend(0.01, 'agent-a.jsonl');
+    expect(step({ agent_id: 'a' })).toBeUndefined();
     expect(step().warning).toContain('$8 of $10 spent (80%)');
     expect(step()).toBeUndefined();
     session.spend(2);
@@ -61,6 +62,10 @@ describe('a budget', () => {
       expect(budgetStatus(session)).toMatchObject({ cap: dollars(5), spent: dollars(1) });
     },
   );
+
+  test('is not touched by a misspelt action', async () => {
+    await expect(type('/budget rest')).rejects.toThrow('Did you mean reset?');
+  });
 
   test('of a few tokens comes with a hint about dollars', async () => {
     expect(await type('/budget-arm 5')).toContain('5 tokens from now. For dollars, write 5usd.');
