@@ -9,3 +9,7 @@ export function claudeDir(): string {
 export function sideDir(transcript: string): string {
   return transcript.replace(/\.jsonl$/, '');
 }
+
+export function tasksDir(sessionId: string): string {
+  return join(claudeDir(), 'tasks', sessionId);
+}

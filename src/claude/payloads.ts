@@ -16,7 +16,9 @@ export const HookInput = v.object({
   prompt: text,
   command_name: text,
   command_args: text,
+  command_source: text,
   source: text,
+  stop_hook_active: v.optional(v.boolean()),
   reason: text,
   error: text,
   last_assistant_message: v.nullish(v.string()),
@@ -35,6 +37,8 @@ export type HookReply = {
   /** Shown to the user; the model does not see it. */
   systemMessage?: string;
   terminalSequence?: string;
+  decision?: 'block';
+  reason?: string;
   hookSpecificOutput?: Record<string, unknown>;
 };
 
@@ -58,4 +62,10 @@ export function tellAgent(input: HookInput, context: string): HookReply {
 /** A finished background subagent wakes its parent with a prompt that only this prefix tells from a person's. */
 export function isWakeUp(prompt: string | undefined): boolean {
   return prompt?.startsWith('<task-notification>') ?? false;
+}
+
+/** Whether the Claude Code that started this hook has a person in front of it, unlike a script's `claude -p`. */
+export function isAttended(): boolean {
+  const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entrypoint = '' } = process.env;
+  return attended ? attended === '1' : !entrypoint.startsWith('sdk');
 }

@@ -1,6 +1,5 @@
-import { readlinkSync, realpathSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { unlessMissing, writeAtomic } from '../system/files.ts';
+import { statSync } from 'node:fs';
+import { linkTarget, unlessMissing, writeAtomic } from '../system/files.ts';
 import { configFile, readSettingsFile } from './file.ts';
 import { findKey, parseKey, settingOf } from './table.ts';
 
@@ -26,15 +25,7 @@ function without(entries: Record<string, unknown>, key: string): Record<string, 
 }
 
 function write(entries: Record<string, unknown>): void {
-  const path = target(configFile());
+  const path = linkTarget(configFile());
   const mode = unlessMissing(() => statSync(path).mode & 0o777);
   writeAtomic(path, `${JSON.stringify({ version: 1, ...entries }, null, 2)}\n`, { mode });
-}
-
-/** Where a link from a dotfiles folder leads, even if nothing is there yet. */
-function target(path: string): string {
-  const real = unlessMissing(() => realpathSync(path));
-  if (real) return real;
-  const link = unlessMissing(() => readlinkSync(path));
-  return link ? target(resolve(realpathSync(dirname(path)), link)) : path;
 }

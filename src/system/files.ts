@@ -4,11 +4,13 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
+  realpathSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from './errors.ts';
 
 type WriteOptions = {
@@ -49,6 +51,14 @@ export function readText(path: string): string | undefined {
 /** The names in a folder; none if there is no such folder. */
 export function listDir(path: string): string[] {
   return unlessMissing(() => readdirSync(path)) ?? [];
+}
+
+/** Where a link from a dotfiles folder leads, even if nothing is there yet. */
+export function linkTarget(path: string): string {
+  const real = unlessMissing(() => realpathSync(path));
+  if (real) return real;
+  const link = unlessMissing(() => readlinkSync(path));
+  return link ? linkTarget(resolve(realpathSync(dirname(path)), link)) : path;
 }
 
 export function unlessMissing<T>(read: () => T): T | undefined {

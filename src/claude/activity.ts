@@ -1,0 +1,50 @@
+import { isReply, isScripted, type Row, requestIn, rowsBackward, textOf, timeOf } from './rows.ts';
+
+/** What has lately happened in a session, by its transcript. */
+export type Activity = {
+  /** The API error that the conversation stands at, if no reply has followed it. */
+  failure?: Row;
+  lastReply?: { at: number; branch?: string; cwd?: string };
+  /** When the user last typed a prompt that a model answered. */
+  typedTurnAt?: number;
+  /** The newest word, since that error, on Claude Code's own wait for the reset. */
+  builtInWait?: { state: 'armed' | 'cancelled' | 'exited' | 'fired'; at: number };
+};
+
+const NEEDLES = ['type":"assistant"', 'type":"user"', 'subtype":"informational"'];
+
+/** Reads back to the last reply, and further, as far as `since`, for a typed turn. */
+export function readActivity(transcript: string, since = Number.POSITIVE_INFINITY): Activity {
+  const activity: Activity = {};
+  let answered = false;
+  for (const row of rowsBackward(transcript, NEEDLES)) {
+    const at = timeOf(row);
+    if (activity.lastReply && at < since) break;
+    if (isReply(row)) {
+      // Claude Code writes "HEAD" both outside git and when detached.
+      activity.lastReply ??= { at, branch: row.gitBranch === 'HEAD' ? undefined : row.gitBranch, cwd: row.cwd };
+      answered = true;
+    } else if (requestIn(row) !== undefined) {
+      if (answered && !isScripted(row) && at >= since) return { ...activity, typedTurnAt: at };
+      answered = false;
+    } else if (!activity.lastReply && !activity.failure) {
+      if (row.isApiErrorMessage) activity.failure = row;
+      const state = waitStateIn(row);
+      if (state) activity.builtInWait ??= { state, at };
+    }
+  }
+  return activity;
+}
+
+/** The prompt with which Claude Code continues by itself. Nothing but its wording marks it. */
+export function isBuiltInContinuation(prompt: string | undefined): boolean {
+  return /^Your claude\.ai usage limit has reset\./.test(prompt ?? '');
+}
+
+function waitStateIn(row: Row): NonNullable<Activity['builtInWait']>['state'] | undefined {
+  if (row.origin?.kind === 'auto-continuation') return 'fired';
+  const notice = row.type === 'system' ? (row.content ?? '') : textOf(row.message?.content);
+  if (notice.startsWith('Automatic continue cancelled')) return notice.includes('exited') ? 'exited' : 'cancelled';
+  const armed = /^(Usage limit reached|<local-command-stdout>).{0,80}continu(e|ing) automatically/.test(notice);
+  return armed ? 'armed' : undefined;
+}

@@ -1,0 +1,43 @@
+import { uptime } from 'node:os';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { MINUTE, SECOND } from '../system/clock.ts';
+import { listDir, readText } from '../system/files.ts';
+import { parseIfValid } from '../system/json.ts';
+import { identify } from '../system/processes.ts';
+import { claudeDir } from './folders.ts';
+
+const Entry = v.object({
+  pid: v.number(),
+  sessionId: v.string(),
+  cwd: v.string(),
+  startedAt: v.number(),
+  procStart: v.optional(v.string()),
+  status: v.optional(v.string()),
+  waitingFor: v.optional(v.string()),
+  entrypoint: v.optional(v.string()),
+});
+
+export type OpenSession = { id: string; cwd: string; startedAt: number; doing: 'busy' | 'permission' | 'idle' };
+
+/** The sessions that some Claude Code has open now. */
+export function openSessions(): OpenSession[] {
+  const dir = join(claudeDir(), 'sessions');
+  return listDir(dir)
+    .filter((name) => /^\d+\.json$/.test(name))
+    .map((name) => parseIfValid(Entry, readText(join(dir, name))))
+    .flatMap((entry) => (entry && isRunning(entry) ? [entry] : []))
+    .map((entry) => ({ id: entry.sessionId, cwd: entry.cwd, startedAt: entry.startedAt, doing: doingOf(entry) }));
+}
+
+/** An entry outlives a killed process, whose pid another may have by now. */
+function isRunning({ pid, procStart, startedAt }: v.InferOutput<typeof Entry>): boolean {
+  const found = identify(pid);
+  if (!found || startedAt < Date.now() - uptime() * SECOND - MINUTE) return false;
+  return process.platform !== 'linux' || !procStart || found.start.endsWith(`/${procStart}`);
+}
+
+function doingOf({ status, waitingFor, entrypoint }: v.InferOutput<typeof Entry>): OpenSession['doing'] {
+  if (status === 'busy' || entrypoint === 'sdk-cli') return 'busy';
+  return status === 'waiting' && waitingFor !== 'dialog open' ? 'permission' : 'idle';
+}

@@ -1,0 +1,88 @@
+import * as v from 'valibot';
+import { parseIfValid } from '../system/json.ts';
+import { flag, lenient, text } from '../system/lenient.ts';
+import { linesBackward } from '../system/lines.ts';
+
+export const Block = v.object({
+  type: v.string(),
+  text,
+  name: text,
+  input: lenient(v.record(v.string(), v.unknown())),
+  content: v.optional(v.unknown()),
+  is_error: flag,
+});
+export type Block = v.InferOutput<typeof Block>;
+
+/** One line of a transcript. Other fields are kept, for the limit detector. */
+const Row = v.looseObject({
+  type: v.string(),
+  subtype: text,
+  timestamp: text,
+  cwd: text,
+  gitBranch: text,
+  entrypoint: text,
+  isMeta: flag,
+  isSidechain: flag,
+  isCompactSummary: flag,
+  isApiErrorMessage: flag,
+  origin: lenient(v.object({ kind: v.string() })),
+  content: text,
+  message: lenient(v.looseObject({ model: text, content: lenient(v.union([v.string(), v.array(Block)])) })),
+  permissionMode: text,
+  perTurnEffort: text,
+  credential: text,
+  provider: text,
+  attachment: lenient(
+    v.object({
+      type: v.string(),
+      met: flag,
+      condition: text,
+      planFilePath: text,
+      identity: lenient(v.object({ modelId: v.string() })),
+      snapshot: lenient(v.object({ additionalWorkingDirectories: v.array(v.string()) })),
+    }),
+  ),
+});
+export type Row = v.InferOutput<typeof Row>;
+
+/** The main conversation's rows that contain one of `needles`, newest first. Torn lines are passed over. */
+export function* rowsBackward(transcript: string, needles: string[]): Generator<Row> {
+  for (const line of linesBackward(transcript, needles)) {
+    const row = parseRow(line);
+    if (row && !row.isSidechain) yield row;
+  }
+}
+
+export function parseRow(line: string): Row | undefined {
+  return parseIfValid(Row, line);
+}
+
+export function timeOf(row: Row): number {
+  return Date.parse(row.timestamp ?? '') || 0;
+}
+
+/** A reply from a model, as opposed to an error or filler that Claude Code wrote in its place. */
+export function isReply(row: Row): boolean {
+  return row.type === 'assistant' && !row.isApiErrorMessage && row.message?.model !== '<synthetic>';
+}
+
+/** Whether the row comes from `claude -p` or the SDK. */
+export function isScripted(row: Row): boolean {
+  return row.entrypoint?.startsWith('sdk') ?? false;
+}
+
+/** What a person or a script asked for in this row; undefined for tool results, wake-ups and local commands. */
+export function requestIn(row: Row): string | undefined {
+  if (row.type !== 'user' || row.isMeta || row.isCompactSummary) return undefined;
+  if (row.origin && row.origin.kind !== 'human') return undefined;
+  const request = textOf(row.message?.content).trim();
+  const command = /^<command-(?:name|message)>/.test(request) && /<command-name>(.*?)<\/command-name>/.exec(request);
+  if (command && row.origin) return `${command[1]} ${/<command-args>([^<]*)/.exec(request)?.[1] ?? ''}`.trim();
+  return /^(<(command|local-command|bash|task)-|\[Request interrupted|$)/.test(request) ? undefined : request;
+}
+
+export function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  if (!Array.isArray(content)) return '';
+  return content.flatMap((block: Partial<Block> | null) => (block?.type === 'text' ? [block.text] : [])).join('\n');
+}

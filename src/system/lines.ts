@@ -1,0 +1,45 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { unlessMissing } from './files.ts';
+
+const CHUNK = 256 * 1024;
+const LONGEST_LINE = 64 * 1024 * 1024;
+const NEWLINE = 0x0a;
+
+/**
+ * The lines of a file that contain any of `needles`, last first, in flat memory. Only those lines are decoded.
+ * A missing file has no lines, and a line over 64 MB is passed over.
+ */
+export function* linesBackward(path: string, needles: string[]): Generator<string> {
+  const fd = unlessMissing(() => openSync(path, 'r'));
+  if (fd === undefined) return;
+  try {
+    let buffer = Buffer.allocUnsafe(CHUNK);
+    let end = fstatSync(fd).size;
+    while (end > 0) {
+      const start = Math.max(0, end - buffer.length);
+      const chunk = buffer.subarray(0, readSync(fd, buffer, 0, end - start, start));
+      const firstBreak = chunk.indexOf(NEWLINE);
+      if (start > 0 && firstBreak < 0) {
+        if (buffer.length < LONGEST_LINE) buffer = Buffer.allocUnsafe(buffer.length * 4);
+        else end = start;
+        continue;
+      }
+      yield* matchesBackward(start > 0 ? chunk.subarray(firstBreak + 1) : chunk, needles);
+      end = start > 0 ? start + firstBreak : 0;
+    }
+  } finally {
+    closeSync(fd);
+  }
+}
+
+function* matchesBackward(lines: Buffer, needles: string[]): Generator<string> {
+  const ends = new Map<number, number>();
+  for (const needle of needles) {
+    for (let at = lines.indexOf(needle); at >= 0; ) {
+      const next = lines.indexOf(NEWLINE, at);
+      ends.set(lines.lastIndexOf(NEWLINE, at) + 1, next < 0 ? lines.length : next);
+      at = next < 0 ? -1 : lines.indexOf(needle, next);
+    }
+  }
+  for (const [start, end] of [...ends].sort(([a], [b]) => b - a)) yield lines.toString('utf8', start, end);
+}
