@@ -9,16 +9,22 @@ type JobFile =
   | 'final'
   /** What happened, one event a line. */
   | 'events.jsonl'
-  /** Claude Code's output over all attempts. */
+  /** What the agent said and did, over all attempts. */
   | 'run.jsonl'
-  /** The answer of the check before bedtime. */
-  | 'check.json'
+  /** Exists once the check before bedtime has passed. */
+  | 'checked'
   /** Asks the step to run without waiting for the due time. */
   | 'start-now'
+  /** The cap that a hook of the run has found reached. */
+  | 'halt.json'
+  /** Exists once an agent has been shown the task again at that count of commits. */
+  | `anchor-${string}`
   /** Secret: the session's environment. Deleted when the job ends. */
   | 'env.json'
   /** The run's permissions and hooks. Deleted whenever the step exits. */
   | 'permissions.json'
+  /** The rules as the agent was given them. */
+  | 'rules.md'
   /** The path of the rules file in the project. That file and this are deleted whenever the step exits. */
   | 'rules-path';
 

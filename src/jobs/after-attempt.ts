@@ -1,0 +1,64 @@
+import { describeLimit, waitingHelps } from '../limits/limit.ts';
+import { MINUTE } from '../system/clock.ts';
+import { count } from '../system/text.ts';
+import type { Run, StartedJob, StruckLimit } from './job.ts';
+import { finish, type Next, resumeTime, waitUntil } from './next.ts';
+
+/** How one `claude -p` ended. */
+export type Ending =
+  | { how: 'done' | 'blocked' | 'halted' | 'failed'; why: string }
+  /** `limit` covers a wind-down and a reply paid from credits too. */
+  | { how: 'limit'; why: string; limit: StruckLimit }
+  | { how: 'more'; why: string; changed: boolean }
+  | { how: 'outage' | 'interruption' | 'dud'; why: string };
+
+const MOST_OUTAGES = 8;
+const LONGEST_BACK_OFF = 15 * MINUTE;
+const MOST_INTERRUPTIONS = 3;
+
+/** What follows an attempt, and the count of setbacks with this one in it. */
+export function afterAttempt(job: StartedJob, ending: Ending, now: number): { next: Next; setbacks: Run['setbacks'] } {
+  const before = job.run.setbacks;
+  const idle = ending.how === 'more' ? (ending.changed ? 0 : before.idle + 1) : before.idle;
+  const setbacks = { ...before, idle, outage: ending.how === 'outage' ? before.outage : 0 };
+  if (ending.how === 'limit' || ending.how === 'outage' || ending.how === 'interruption' || ending.how === 'dud') {
+    setbacks[ending.how] += 1;
+  }
+  return { next: follow({ ...job, run: { ...job.run, setbacks } }, ending, now), setbacks };
+}
+
+function follow(job: StartedJob, ending: Ending, now: number): Next {
+  const { setbacks } = job.run;
+  const { maxRetries, retryDelay } = job.terms;
+  const again = (delay = 0): Next => waitUntil(job, now + delay, ending.why);
+  switch (ending.how) {
+    case 'limit': {
+      const { limit } = ending;
+      if (!waitingHelps(limit))
+        return finish('blocked', `It hit a ${describeLimit(limit)} that waiting will not lift.`);
+      if (setbacks.limit > maxRetries) {
+        return finish(
+          'halted',
+          `It has waited out ${count(maxRetries, 'further limit')}, the most allowed, and hit another.`,
+        );
+      }
+      // A server that refuses after the reset it named must not use up every try in a second.
+      const reset = resumeTime(job, limit);
+      return waitUntil(job, reset > now ? reset : now + retryDelay * 2 ** setbacks.limit, ending.why, limit);
+    }
+    case 'outage':
+      if (setbacks.outage > MOST_OUTAGES)
+        return finish('failed', `It gave up after ${setbacks.outage} tries: ${ending.why}`);
+      return again(Math.min(retryDelay * 2 ** (setbacks.outage - 1), LONGEST_BACK_OFF));
+    case 'interruption':
+      return setbacks.interruption > MOST_INTERRUPTIONS
+        ? finish('failed', `It was interrupted ${setbacks.interruption} times; the last time, ${ending.why}.`)
+        : again();
+    case 'dud':
+      return setbacks.dud > 1 ? finish('failed', `It was tried twice in vain: ${ending.why}.`) : again();
+    case 'more':
+      return setbacks.idle > 1 ? finish('halted', 'Two attempts in a row changed nothing.') : again();
+    default:
+      return finish(ending.how, ending.why);
+  }
+}

@@ -1,0 +1,147 @@
+import { describeLimit, waitingHelps } from '../limits/limit.ts';
+import { formatClock, formatSpan, HOUR, MINUTE, SECOND } from '../system/clock.ts';
+import { deadlineReached, reserveReached } from './caps.ts';
+import type { Job, StruckLimit } from './job.ts';
+import { finish, type Next, resumeTime, waitUntil } from './next.ts';
+import type { Situation } from './situation.ts';
+
+type Rule = (job: Job, seen: Situation, now: number) => Next | undefined;
+
+const EXIT_GRACE = 10 * SECOND;
+const OTHER_RESUMER_GRACE = 3 * MINUTE;
+const USER_PRESENT = 15 * MINUTE;
+const LONGEST_WATCH = 12 * HOUR;
+
+/** Who resumes, and when. The first rule with an answer wins. */
+export function decide(job: Job, seen: Situation, now: number): Next {
+  const rules: Rule[] = [
+    calledOff,
+    notDue,
+    tooLate,
+    sessionBusy,
+    stillLimited,
+    resumedByOthers,
+    cannotRun,
+    treeMoved,
+    othersWillResume,
+    treeInUse,
+  ];
+  for (const rule of rules) {
+    const next = rule(job, seen, now);
+    if (next) return next.do === 'watch' ? boundWatch(job, seen, next, now) : next;
+  }
+  if (seen.open === 'permission' && job.origin === 'automatic') {
+    return finish('blocked', 'The session is waiting at a permission prompt in its terminal.');
+  }
+  return { do: 'run', on: seen.open ? 'copy' : 'session' };
+}
+
+const calledOff: Rule = (job, { clearedAt, builtInWait, exitedAt }, now) => {
+  if (job.origin !== 'automatic' || job.run) return undefined;
+  const limitAt = job.limit?.at ?? job.createdAt;
+  if (clearedAt && clearedAt >= limitAt) return finish('cancelled', 'You cleared the conversation.');
+  if (builtInWait?.state !== 'cancelled') return undefined;
+  // Ctrl-C cancels the wait on the way out, which is not a wish to drop the work.
+  const graceEnd = builtInWait.at + EXIT_GRACE;
+  if (exitedAt && exitedAt >= builtInWait.at && exitedAt <= graceEnd) return undefined;
+  if (now >= graceEnd) return finish('cancelled', "You cancelled Claude Code's automatic continue.");
+  return now >= job.dueAt ? watch('you may be closing the session') : undefined;
+};
+
+const notDue: Rule = (job, { limit }, now) => {
+  if (now >= job.dueAt) return undefined;
+  // A job scheduled ahead of its limit learns the true reset when the limit strikes.
+  if (!job.namedWhen && isNew(job, limit) && limit.resetsAt) return waitOut(job, limit);
+  return { do: 'wait', until: job.dueAt };
+};
+
+const tooLate: Rule = (job, seen, now) => {
+  const late = now - Math.max(job.dueAt, job.phase.state === 'waiting' ? 0 : job.phase.seenAt);
+  if (late > job.terms.catchUp) {
+    const reason = `It was ${formatSpan(late)} overdue when the machine came back, so it was not run.`;
+    return resumedByOthers(job, seen, now) ?? finish('missed', reason);
+  }
+  const deadline = deadlineReached(job, now);
+  return deadline ? (resumedByOthers(job, seen, now) ?? finish('halted', deadline)) : undefined;
+};
+
+const sessionBusy: Rule = (_job, { open }) => (open === 'busy' ? watch('the session is working') : undefined);
+
+const stillLimited: Rule = (job, seen, now) => {
+  const { limit } = seen;
+  const fresh = isNew(job, limit) && resumeTime(job, limit) > now;
+  if (limit && (fresh || (limit.resetsAt ?? 0) > now)) return waitOut(job, limit);
+  // With the session moving again, a full window is another's concern.
+  if (job.setup.billing !== 'subscription' || job.terms.allowCredits || resumedByOthers(job, seen, now))
+    return undefined;
+  const full = Object.values(seen.windows).flatMap((window) =>
+    window && window.percent >= 100 ? window.resetsAt : [],
+  );
+  const reset = Math.max(seen.othersWaitUntil ?? 0, ...full);
+  return reset > now ? waitUntil(job, reset + job.terms.buffer, 'the usage window is full') : undefined;
+};
+
+const resumedByOthers: Rule = (job, { open, repliedAt = 0, typedTurnAt }) => {
+  if (job.origin === 'automatic') {
+    const since = Math.max(job.limit?.at ?? job.createdAt, job.run?.endedAt ?? 0);
+    // A turn that is stuck at a permission prompt has not succeeded.
+    if (open === 'permission') return undefined;
+    if (repliedAt > since) return finish('superseded', 'The session was resumed without overtime.');
+  }
+  return typedTurnAt ? finish('superseded', 'You went on with the session yourself.') : undefined;
+};
+
+const cannotRun: Rule = (job, { missing, fuse, windows }) => {
+  if (missing) return finish('failed', missing);
+  const cap = fuse ?? reserveReached(job, windows);
+  return cap ? finish('halted', cap) : undefined;
+};
+
+const treeMoved: Rule = (job, { branch, expectedBranch, headMoved, open, queuedBehind }) => {
+  if (queuedBehind) return undefined;
+  if (branch !== expectedBranch) {
+    const name = (named?: string): string => named ?? 'a detached HEAD';
+    return finish(
+      'blocked',
+      `The session worked on ${name(expectedBranch)}, but the project is now on ${name(branch)}.`,
+    );
+  }
+  const moved = headMoved && job.origin === 'automatic' && open !== 'permission';
+  return moved ? finish('blocked', 'Someone else has moved HEAD since the limit.') : undefined;
+};
+
+const othersWillResume: Rule = (job, { wrapperWaits, builtInWait, open }, now) => {
+  if (job.origin !== 'automatic' || job.run || open === 'permission') return undefined;
+  const reset = job.limit?.resetsAt ?? job.dueAt;
+  // The wrapper waits for the same buffer, which may be the longer.
+  if (now >= Math.max(reset + OTHER_RESUMER_GRACE, reset + job.terms.buffer + MINUTE)) return undefined;
+  if (wrapperWaits) return watch('the wrapper will resume the session');
+  return builtInWait?.state === 'armed' ? watch('Claude Code will continue by itself') : undefined;
+};
+
+const treeInUse: Rule = (job, { queuedBehind, otherAgentBusy, typedInTreeAt = 0 }, now) => {
+  if (queuedBehind) return watch(`job ${queuedBehind} is running in this work tree`);
+  if (otherAgentBusy) return watch('another agent is working in this project');
+  const present = !job.namedWhen && typedInTreeAt > job.createdAt && now - typedInTreeAt < USER_PRESENT;
+  return present ? watch('you are working in this project') : undefined;
+};
+
+function watch(why: string): Next {
+  return { do: 'watch', why };
+}
+
+function boundWatch({ phase }: Job, seen: Situation, next: Next & { do: 'watch' }, now: number): Next {
+  if (phase.state !== 'watching' || now - phase.since < LONGEST_WATCH || seen.queuedBehind) return next;
+  const reason = `It stood by from ${formatClock(phase.since, now)} for 12 hours, because ${next.why}.`;
+  return finish(seen.open === 'busy' ? 'superseded' : 'missed', reason);
+}
+
+function isNew(job: Job, limit: StruckLimit | undefined): limit is StruckLimit {
+  return limit !== undefined && limit.at > Math.max(job.limit?.at ?? 0, job.run?.endedAt ?? 0);
+}
+
+function waitOut(job: Job, limit: StruckLimit): Next {
+  if (!waitingHelps(limit))
+    return finish('blocked', `The session hit a ${describeLimit(limit)} that waiting will not lift.`);
+  return waitUntil(job, resumeTime(job, limit), `the ${describeLimit(limit)} is in force`, limit);
+}

@@ -1,0 +1,34 @@
+import * as v from 'valibot';
+import { Limit } from '../limits/limit.ts';
+import { appendLine, readText } from '../system/files.ts';
+import { parseIfValid } from '../system/json.ts';
+import { jobFile } from './files.ts';
+
+const at = v.number();
+const text = v.string();
+const percent = v.optional(v.number());
+
+const JobEvent = v.variant('type', [
+  v.object({ type: v.literal('wait'), at, until: at, why: text }),
+  v.object({ type: v.literal('watch'), at, why: text }),
+  v.object({ type: v.literal('run'), at, attempt: v.number(), sessionId: text }),
+  v.object({ type: v.literal('run-end'), at, why: text }),
+  v.object({ type: v.literal('limit'), at, ...Limit.entries }),
+  v.object({ type: v.literal('windows'), at, fiveHour: percent, sevenDay: percent }),
+  v.object({ type: v.literal('snapshot'), at, name: text }),
+  v.object({ type: v.literal('checkpoint'), at, sha: text, leftOut: v.array(text) }),
+  v.object({ type: v.literal('refusal'), at, tool: text, input: text, reason: text }),
+  v.object({ type: v.literal('warning'), at, text }),
+]);
+export type JobEvent = v.InferOutput<typeof JobEvent>;
+
+type Untimed<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
+
+export function recordEvent(id: string, event: Untimed<JobEvent>, at = Date.now()): void {
+  appendLine(jobFile(id, 'events.jsonl'), JSON.stringify({ at, ...event }));
+}
+
+export function readEvents(id: string): JobEvent[] {
+  const lines = readText(jobFile(id, 'events.jsonl'))?.split('\n') ?? [];
+  return lines.flatMap((line) => parseIfValid(JobEvent, line) ?? []);
+}

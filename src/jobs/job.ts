@@ -1,0 +1,134 @@
+import * as v from 'valibot';
+import { Billing } from '../claude/billing.ts';
+import { Launch } from '../claude/launch.ts';
+import { Limit } from '../limits/limit.ts';
+import { Amount } from '../settings/amount.ts';
+
+// Times are epoch milliseconds, spans milliseconds.
+const time = v.number();
+const text = v.string();
+const Session = v.object({ id: text, transcript: text });
+
+/** The settings and flags as they stood when the job was scheduled: what the user was told is what holds. */
+const Terms = v.object({
+  /** All of them hold. */
+  budgets: v.array(Amount),
+  until: v.optional(time),
+  reserve: v.optional(v.number()),
+  onFailure: v.picklist(['stop', 'warn-and-continue', 'cleanup-and-exit']),
+  sandbox: v.boolean(),
+  allowCredits: v.boolean(),
+  rules: v.array(text),
+  flightProxy: v.boolean(),
+  maxRetries: v.number(),
+  maxRunTime: time,
+  buffer: time,
+  catchUp: time,
+  keepAwake: v.boolean(),
+  batteryFloor: v.number(),
+  startTimeout: time,
+  silenceTimeout: time,
+  exitTimeout: time,
+  retryDelay: time,
+});
+
+/** How the session was set up, for the run to match. */
+const Setup = v.object({
+  claude: text,
+  configDir: text,
+  billing: Billing,
+  permissionMode: text,
+  model: v.optional(text),
+  effort: v.optional(text),
+  addedDirs: v.array(text),
+  launch: Launch,
+  /** Names of the secret-looking variables that the run does not get. */
+  droppedEnv: v.array(text),
+});
+
+const Phase = v.variant('state', [
+  v.object({ state: v.literal('waiting'), why: v.optional(text) }),
+  // `seenAt` is when the step was last at work, from which lateness counts after a crash or a long sleep.
+  v.object({ state: v.literal('watching'), why: text, since: time, seenAt: time }),
+  v.object({ state: v.literal('running'), seenAt: time }),
+]);
+
+/** Present from the first attempt on. */
+const Run = v.object({
+  /** Where the work happens: the job's session, or a copy of it. */
+  session: Session,
+  startedAt: time,
+  /** When the last attempt ended. */
+  endedAt: v.optional(time),
+  /** HEAD after the checkpoint: the run's own commits follow it. */
+  base: v.optional(text),
+  /** The snapshot from before the run touched anything. */
+  snapshot: v.optional(text),
+  /** Untracked files that the checkpoint did not commit. */
+  leftOut: v.array(text),
+  checkpointFailure: v.optional(text),
+  /** What the session had spent before the run. */
+  spentBefore: v.object({ usd: v.number(), tokens: v.number() }),
+  attempts: v.number(),
+  /** Attempts that ended in each way. `outage` and `idle` count only those in a row. */
+  setbacks: v.object({
+    limit: v.number(),
+    outage: v.number(),
+    interruption: v.number(),
+    idle: v.number(),
+    dud: v.number(),
+  }),
+  lastMessage: v.optional(text),
+});
+
+export const Job = v.object({
+  version: v.literal(1, 'written by a newer overtime'),
+  id: text,
+  origin: v.picklist(['asked', 'automatic']),
+  scheduler: v.picklist(['systemd', 'launchd', 'portable']),
+  createdAt: time,
+  dueAt: time,
+  /** The user chose the time. Otherwise it follows the reset. */
+  namedWhen: v.boolean(),
+  session: Session,
+  /** The folder that the session works in. */
+  project: text,
+  /** The work tree around it, and where that stood when the session or overtime last acted. */
+  tree: v.object({ top: text, git: v.boolean(), branch: v.optional(text), head: v.optional(text), at: time }),
+  /** `given` is true for `--task`. */
+  task: v.object({ summary: text, text, given: v.boolean() }),
+  /** The last limit that the job has planned for, and when it struck. */
+  limit: v.optional(v.object({ ...Limit.entries, at: time })),
+  setup: Setup,
+  terms: Terms,
+  phase: Phase,
+  run: v.optional(Run),
+});
+
+export type Job = v.InferOutput<typeof Job>;
+export type Terms = Job['terms'];
+export type Run = NonNullable<Job['run']>;
+export type StartedJob = Job & { run: Run };
+export type StruckLimit = NonNullable<Job['limit']>;
+
+export function currentSession(job: Job): Job['session'] {
+  return job.run?.session ?? job.session;
+}
+
+export function isReadOnly(job: Job): boolean {
+  return job.setup.permissionMode === 'plan';
+}
+
+/** Only a job that the user asked for gets temporary permissions, a checkpoint and the commit rules. */
+export function isEmpowered(job: Job): boolean {
+  return job.origin === 'asked' && !isReadOnly(job);
+}
+
+export function commits(job: Job): boolean {
+  return isEmpowered(job) && job.tree.git;
+}
+
+/** When all work must stop. Without `--until` the clock starts with the first run. */
+export function deadlineOf({ terms, run }: Job): number | undefined {
+  return terms.until ?? (run && run.startedAt + terms.maxRunTime);
+}

@@ -1,0 +1,16 @@
+import { existsSync } from 'node:fs';
+import { jobDir } from './files.ts';
+import type { Job } from './job.ts';
+import { readNote } from './session-notes.ts';
+import { type Entry, readEntry } from './store.ts';
+
+/** The newest job of a session, or the job that made this copy of one. */
+export function entryOfSession(sessionId: string): Entry | undefined {
+  const id = readNote(sessionId, 'job')?.id;
+  return id && existsSync(jobDir(id)) ? readEntry(id) : undefined;
+}
+
+export function liveJobOf(sessionId: string): Job | undefined {
+  const entry = entryOfSession(sessionId);
+  return entry?.verdict ? undefined : entry?.job;
+}

@@ -1,0 +1,46 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import { Launch } from '../claude/launch.ts';
+import { readText, writeAtomic } from '../system/files.ts';
+import { sessionDir } from '../system/folders.ts';
+import { parseIfValid } from '../system/json.ts';
+import { ProcessId } from '../system/processes.ts';
+
+const Moment = v.object({ at: v.number() });
+
+/** What hooks tell the step, and the step tells hooks, about a session. One file each, so writers never collide. */
+const NOTES = {
+  /** Its newest job. */
+  job: v.object({ id: v.string() }),
+  /** A run has taken the conversation over, so what a terminal shows of it is stale. units/hook.sh tests for this. */
+  handover: v.object({ jobId: v.string() }),
+  /** The limit that overtime has already acted on. */
+  limit: Moment,
+  cleared: Moment,
+  exited: Moment,
+  /** One of our slash commands was typed, which silently cancels Claude Code's own wait. */
+  command: Moment,
+  launch: Launch,
+  /** The `overtime-ctl wrap` that will type the resume. */
+  wrapper: ProcessId,
+};
+
+type Name = keyof typeof NOTES;
+type Note<N extends Name> = v.InferOutput<(typeof NOTES)[N]>;
+
+export function readNote<N extends Name>(sessionId: string, name: N): Note<N> | undefined {
+  return parseIfValid(NOTES[name], readText(pathOf(sessionId, name)));
+}
+
+export function writeNote<N extends Name>(sessionId: string, name: N, note: Note<N>): void {
+  writeAtomic(pathOf(sessionId, name), JSON.stringify({ version: 1, ...note }));
+}
+
+export function removeNote(sessionId: string, name: Name): void {
+  rmSync(pathOf(sessionId, name), { force: true });
+}
+
+function pathOf(sessionId: string, name: Name): string {
+  return join(sessionDir(sessionId), `${name}.json`);
+}

@@ -1,0 +1,77 @@
+import { existsSync, rmSync } from 'node:fs';
+import { Failure, Misuse, messageOf } from '../system/errors.ts';
+import { listDir, readText, writeAtomic } from '../system/files.ts';
+import { parseJson } from '../system/json.ts';
+import { jobDir, jobFile, jobsDir } from './files.ts';
+import { Job } from './job.ts';
+import { type FinalState, readVerdict, type Verdict } from './verdict.ts';
+
+export type State = Job['phase']['state'] | FinalState;
+
+/** A job as it stands. One whose record cannot be read has no `job`, and counts as failed. */
+export type Entry = { id: string; state: State } & (
+  | { job: Job; verdict?: Verdict }
+  | { job?: undefined; verdict: Verdict }
+);
+
+export function saveJob(job: Job): void {
+  writeAtomic(jobFile(job.id, 'job.json'), `${JSON.stringify(job, null, 2)}\n`);
+}
+
+export function readJob(id: string): Job {
+  const path = jobFile(id, 'job.json');
+  try {
+    const text = readText(path);
+    if (text === undefined) throw new Error('it is missing');
+    return parseJson(Job, text);
+  } catch (error) {
+    throw new Failure(`Cannot read the job's record ${path}: ${messageOf(error)}`);
+  }
+}
+
+export function readEntry(id: string): Entry {
+  const verdict = readVerdict(id);
+  try {
+    const job = readJob(id);
+    return { id, state: verdict?.state ?? job.phase.state, job, verdict };
+  } catch (error) {
+    const ended = verdict ?? { state: 'failed', at: 0, reason: messageOf(error) };
+    return { id, state: ended.state, verdict: ended };
+  }
+}
+
+export function jobIds(): string[] {
+  return listDir(jobsDir()).filter((name) => /^[a-z0-9]+$/.test(name));
+}
+
+export function hasEnded(id: string): boolean {
+  return existsSync(jobFile(id, 'final'));
+}
+
+/** Oldest first. */
+export function allEntries(): Entry[] {
+  const createdAt = (entry: Entry): number => entry.job?.createdAt ?? 0;
+  return jobIds()
+    .map(readEntry)
+    .sort((a, b) => createdAt(a) - createdAt(b));
+}
+
+/** Soonest first. Reads no record of an ended job. */
+export function liveJobs(): Job[] {
+  return jobIds()
+    .filter((id) => !hasEnded(id))
+    .flatMap((id) => readEntry(id).job ?? [])
+    .sort((a, b) => a.dueAt - b.dueAt);
+}
+
+/** The job with this id or unique prefix. */
+export function findEntry(prefix: string): Entry {
+  const [id, ...others] = jobIds().filter((known) => prefix && known.startsWith(prefix.toLowerCase()));
+  if (!id) throw new Failure(`There is no job "${prefix}". \`overtime-ctl list --all\` shows them.`);
+  if (others.length > 0) throw new Misuse(`"${prefix}" could be ${[id, ...others].slice(0, 5).join(' or ')}.`);
+  return readEntry(id);
+}
+
+export function deleteJob(id: string): void {
+  rmSync(jobDir(id), { recursive: true, force: true, maxRetries: 3 });
+}

@@ -1,0 +1,41 @@
+import { formatMoment } from '../system/clock.ts';
+import { currentSession } from './job.ts';
+import type { Entry, State } from './store.ts';
+
+/** A job as `--json` and the tables show it. Times are ISO; a job whose record is unreadable has nulls. */
+export type Summary = {
+  id: string;
+  state: State;
+  dueAt: string | null;
+  sessionId: string | null;
+  project: string | null;
+  task: string | null;
+  origin?: string;
+  scheduler?: string;
+  /** Where its work is: the session, or the copy that the run made. */
+  runSessionId?: string;
+  endedAt?: string;
+  reason?: string;
+};
+
+export function summarize({ id, state, job, verdict }: Entry): Summary {
+  return {
+    id,
+    state,
+    dueAt: job ? new Date(job.dueAt).toISOString() : null,
+    sessionId: job?.session.id ?? null,
+    project: job?.project ?? null,
+    task: job?.task.summary ?? null,
+    origin: job?.origin,
+    scheduler: job?.scheduler,
+    runSessionId: job?.run && currentSession(job).id,
+    endedAt: verdict?.at ? new Date(verdict.at).toISOString() : undefined,
+    reason: verdict?.reason ?? (job && job.phase.state !== 'running' ? job.phase.why : undefined),
+  };
+}
+
+/** When it is due, or when it ended. */
+export function momentOf({ endedAt, dueAt }: Summary, now: number): string {
+  const at = endedAt ?? dueAt;
+  return at ? formatMoment(Date.parse(at), now) : '-';
+}
