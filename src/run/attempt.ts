@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { pushBlockEnv } from '../guard/push-block.ts';
+import type { Ending } from '../jobs/after-attempt.ts';
+import { deadlineReached, dollarCap, reserveReached } from '../jobs/caps.ts';
+import { recordEvent } from '../jobs/events.ts';
+import { jobDir, jobFile } from '../jobs/files.ts';
+import type { StartedJob } from '../jobs/job.ts';
+import { fingerprint } from '../snapshots/repository.ts';
+import { removeSandboxLeftovers, sandboxGitEnv, sandboxGitPaths } from '../snapshots/sandbox.ts';
+import { meter } from '../spend/meter.ts';
+import { recordWindows } from '../spend/windows.ts';
+import { DAY } from '../system/clock.ts';
+import { writeAtomic } from '../system/files.ts';
+import { clip } from '../system/text.ts';
+import { endingOf, limitEnding } from './ending.ts';
+import { type Environment, redactor } from './environment.ts';
+import { runHalt } from './halt.ts';
+import { entriesIn, writeLog } from './log.ts';
+import { runArguments, runSettings } from './permissions.ts';
+import { readResumeNote, removeRunFiles, showRules } from './project-files.ts';
+import { promptFor, readVerdictIn } from './prompt.ts';
+import { rulesFor } from './rules.ts';
+import { supervise } from './supervise.ts';
+import type { Witness } from './witness.ts';
+
+/**
+ * Runs the job's session once, under permissions that last no longer. `pause` is why the last attempt stopped, and
+ * `interrupted` is polled throughout.
+ */
+export async function attempt(
+  job: StartedJob,
+  env: Environment,
+  pause: string | undefined,
+  interrupted: () => Ending | undefined,
+): Promise<{ ending: Ending; lastMessage: string }> {
+  const { id, tree, terms } = job;
+  const redact = redactor(env);
+  const nonce = randomUUID();
+  const before = await fingerprint(tree.top, env);
+  const dollars = dollarCap(job, meter(job.run.session.transcript));
+  let reported = '';
+  try {
+    await writeRunFiles(job, env, nonce);
+    const supervised = await supervise({
+      jobId: id,
+      file: job.setup.claude,
+      args: runArguments(job, dollars?.left),
+      cwd: job.project,
+      // Claude Code would otherwise stop waiting for a long background subagent.
+      env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '0', ...env },
+      prompt: promptFor(job, pause, readResumeNote(tree.top, (job.limit?.at ?? job.createdAt) - DAY / 2)),
+      nonce,
+      timeouts: terms,
+      onStderr: (text) => writeLog(id, { type: 'stderr', text }, redact),
+      onEvent(event, { windows }) {
+        for (const entry of entriesIn(event)) writeLog(id, entry, redact);
+        if (event.type !== 'rate_limit_event' || JSON.stringify(windows) === reported) return;
+        reported = JSON.stringify(windows);
+        recordWindows(windows, Date.now());
+        recordEvent(id, { type: 'windows', fiveHour: windows.fiveHour?.percent, sevenDay: windows.sevenDay?.percent });
+      },
+      mustStop: (seen) => interrupted() ?? breach(job, seen, Date.now()),
+    });
+    const { seen } = supervised;
+    // Outside git, a call that was let through is the only sign of a change.
+    const changed =
+      before === undefined ? seen.toolCalls > seen.denials.length : before !== (await fingerprint(tree.top, env));
+    const ending = endingOf(supervised, { dollarCap: dollars?.cap, halt: runHalt(id), changed, now: Date.now() });
+    return {
+      ending: { ...ending, why: redact(ending.why) },
+      lastMessage: clip(redact(readVerdictIn(seen.lastText).rest), 8000),
+    };
+  } finally {
+    removeRunFiles(id);
+    if (terms.sandbox) await removeSandboxLeftovers(job.project, env);
+  }
+}
+
+async function writeRunFiles(job: StartedJob, env: Environment, nonce: string): Promise<void> {
+  const { project, terms } = job;
+  const noPush = await pushBlockEnv(project, env);
+  const pinned = {
+    ...noPush,
+    ...(terms.sandbox && (await sandboxGitEnv(project, jobDir(job.id), { ...env, ...noPush }))),
+    OVERTIME_JOB: job.id,
+    OVERTIME_NONCE: nonce,
+    OVERTIME_PID: String(process.pid),
+  };
+  const settings = runSettings(job, pinned, terms.sandbox ? await sandboxGitPaths(project, env) : undefined);
+  const rules = rulesFor(job);
+  writeAtomic(jobFile(job.id, 'rules.md'), rules);
+  showRules(job.id, job.tree.top, rules);
+  writeAtomic(jobFile(job.id, 'permissions.json'), JSON.stringify(settings, null, 2));
+}
+
+/** The caps and billing rules that the stream and the clock reveal. The budget is the hooks' to watch. */
+function breach(job: StartedJob, seen: Witness, now: number): Ending | undefined {
+  const subscription = job.setup.billing === 'subscription';
+  if (subscription && seen.keySource && seen.keySource !== 'none') {
+    return {
+      how: 'blocked',
+      why: `Claude Code turned to an API key (${seen.keySource}), but the session is on a subscription.`,
+    };
+  }
+  // A run that has given its answer is left to finish.
+  if (seen.result) return undefined;
+  if (subscription && seen.credits && !job.terms.allowCredits) {
+    return limitEnding(seen.credits, now, 'replies had begun to cost credits, past the');
+  }
+  const cap = runHalt(job.id) ?? deadlineReached(job, now) ?? reserveReached(job, seen.windows);
+  return cap ? { how: 'halted', why: cap } : undefined;
+}

@@ -1,0 +1,74 @@
+import type { Ending } from '../jobs/after-attempt.ts';
+import { budgetMessage } from '../jobs/caps.ts';
+import { describeLimit, type Limit } from '../limits/limit.ts';
+import { limitInRecord } from '../limits/structured.ts';
+import type { Amount } from '../settings/amount.ts';
+import { oneLine } from '../system/text.ts';
+import { type AgentVerdict, readVerdictIn } from './prompt.ts';
+import type { Supervised } from './supervise.ts';
+import type { Witness } from './witness.ts';
+
+/** From here Claude Code may tell the model to wrap up. */
+const WIND_DOWN_PERCENT = 95;
+
+type Context = { dollarCap?: Amount; halt?: string; changed: boolean; now: number };
+
+/** Judges an attempt by what its stream showed. Exit codes mislead: a halt and an interrupt both exit 0. */
+export function endingOf({ seen, stopped, signal, stderr }: Supervised, context: Context): Ending {
+  const { result } = seen;
+  if (context.halt) return { how: 'halted', why: context.halt };
+  if (stopped) return stopped;
+  if (!result) {
+    if (signal || seen.keySource)
+      return { how: 'interruption', why: `Claude Code ended abruptly${signal ? ` on ${signal}` : ''}` };
+    return { how: 'failed', why: `Claude Code did not start: ${oneLine(stderr || 'it printed nothing', 300)}` };
+  }
+  if (result.subtype === 'error_max_budget_usd' && context.dollarCap)
+    return { how: 'halted', why: budgetMessage(context.dollarCap) };
+  if (result.terminal_reason?.startsWith('aborted')) return { how: 'interruption', why: 'Claude Code was interrupted' };
+  if (result.is_error) return afterError(seen, stderr, context.now);
+
+  const { verdict, rest } = readVerdictIn(result.result || seen.lastText);
+  const pause = verdict?.says !== 'done' && windDown(seen, verdict);
+  if (pause) return limitEnding(pause, context.now, 'it wound down just before the');
+  const summary = oneLine(rest.slice(0, 2000), 300);
+  if (verdict?.says === 'more') return { how: 'more', why: 'the agent had more to do', changed: context.changed };
+  if (verdict?.says === 'blocked')
+    return { how: 'blocked', why: oneLine(verdict.detail, 300) || summary || 'The agent needs you.' };
+  if (verdict) return { how: 'done', why: summary || 'The agent says that the task is done.' };
+  if (result.terminal_reason === 'hook_stopped') return { how: 'blocked', why: 'A hook stopped the run.' };
+  if (seen.denials.length > 0 && !context.changed) {
+    return { how: 'blocked', why: `It changed nothing, and was denied ${[...new Set(seen.denials)].join(', ')}.` };
+  }
+  const empty = seen.toolCalls === 0 && /^(no response requested\.?|\(no content\))?$/i.test(summary);
+  return empty
+    ? { how: 'dud', why: 'the model gave an empty reply' }
+    : { how: 'done', why: summary || 'The agent ended without a message.' };
+}
+
+export function limitEnding(limit: Limit, now: number, what = 'it hit the'): Ending {
+  return { how: 'limit', why: `${what} ${describeLimit(limit)}`, limit: { ...limit, at: now } };
+}
+
+function afterError({ result, apiError }: Witness, stderr: string, now: number): Ending {
+  const limit = apiError?.limit ?? limitInRecord(result, now);
+  if (limit && limit.kind !== 'backoff') return limitEnding(limit, now);
+  const why = oneLine(result?.result || result?.errors?.join(' ') || stderr || 'Claude Code reported an error.', 300);
+  const status = result?.api_error_status ?? 0;
+  if (/auth|billing|account/.test(apiError?.name ?? '') || status === 401 || status === 403) {
+    return { how: 'blocked', why: `Claude Code needs you to log in or check the account: ${why}` };
+  }
+  const passing =
+    limit ||
+    status >= 500 ||
+    status === 408 ||
+    (/server|overloaded|unknown/.test(apiError?.name ?? '') && status < 400);
+  return { how: passing ? 'outage' : 'failed', why };
+}
+
+/** The limit that made the agent stop short, if Claude Code said so or a window is all but full. */
+function windDown({ windows: { fiveHour }, woundDown }: Witness, verdict: AgentVerdict | undefined): Limit | undefined {
+  if (woundDown) return { ...woundDown, resetsAt: woundDown.resetsAt ?? fiveHour?.resetsAt };
+  const stoppedShort = verdict?.says !== 'blocked' && fiveHour && fiveHour.percent >= WIND_DOWN_PERCENT;
+  return stoppedShort ? { kind: 'session', resetsAt: fiveHour.resetsAt } : undefined;
+}

@@ -1,0 +1,40 @@
+import * as v from 'valibot';
+import { textOf } from '../claude/rows.ts';
+import { blocksOf, type StreamEvent } from '../claude/stream.ts';
+import { subjectOf } from '../claude/tools.ts';
+import { jobFile } from '../jobs/files.ts';
+import { appendLine } from '../system/files.ts';
+import { parseIfValid } from '../system/json.ts';
+import { clip } from '../system/text.ts';
+
+const LogEntry = v.object({
+  at: v.number(),
+  type: v.picklist(['say', 'call', 'result', 'error', 'stderr']),
+  subagent: v.optional(v.boolean()),
+  tool: v.optional(v.string()),
+  text: v.string(),
+});
+export type LogEntry = v.InferOutput<typeof LogEntry>;
+
+/** The transcript has it all; the log is for reading. */
+const LONGEST = { say: 8000, call: 2000, result: 1000, error: 2000, stderr: 2000 };
+
+export function entriesIn(event: StreamEvent): Omit<LogEntry, 'at'>[] {
+  const subagent = event.parent_tool_use_id ? true : undefined;
+  return blocksOf(event).flatMap((block): Omit<LogEntry, 'at'>[] => {
+    if (block.type === 'tool_use') return [{ type: 'call', subagent, tool: block.name, text: subjectOf(block.input) }];
+    if (block.type === 'tool_result')
+      return [{ type: block.is_error ? 'error' : 'result', subagent, text: textOf(block.content) }];
+    if (event.type !== 'assistant' || !block.text) return [];
+    return [{ type: event.error ? 'error' : 'say', subagent, text: block.text }];
+  });
+}
+
+export function writeLog(id: string, entry: Omit<LogEntry, 'at'>, redact: (text: string) => string): void {
+  const text = clip(redact(entry.text), LONGEST[entry.type]);
+  appendLine(jobFile(id, 'run.jsonl'), JSON.stringify({ at: Date.now(), ...entry, text }));
+}
+
+export function parseLogEntry(line: string): LogEntry | undefined {
+  return parseIfValid(LogEntry, line);
+}

@@ -1,0 +1,44 @@
+import { type History, readHistory } from '../claude/history.ts';
+import type { Session } from '../claude/sessions.ts';
+import { typesOurCommand } from '../claude/slash-commands.ts';
+import { openTasks } from '../claude/tasks.ts';
+import type { Job } from '../jobs/job.ts';
+import { readText } from '../system/files.ts';
+import { clip, oneLine } from '../system/text.ts';
+import { PROMPT_MARK } from './prompt.ts';
+
+const LONGEST = { plan: 12_000, request: 3000, item: 200 };
+const MOST_ITEMS = 40;
+
+/** The session's history, without what overtime itself has said in it or been told. */
+export function historyOf({ transcript }: Session): History {
+  return readHistory(transcript, (request) => request.startsWith(PROMPT_MARK) || typesOurCommand(request));
+}
+
+export function givenTask(text: string): Job['task'] {
+  return { summary: summarize(text), text, given: true };
+}
+
+/** The task snapshot that a run is held to, put together from the session's own records. Undefined if it has none. */
+export function taskOf(sessionId: string, { goal, planFile, requests }: History): Job['task'] | undefined {
+  const plan = planFile && readText(planFile)?.trim();
+  const items = openTasks(sessionId).slice(0, MOST_ITEMS);
+  const headline = goal ?? requests[0]?.text ?? items[0] ?? plan;
+  if (!headline) return undefined;
+
+  const sections = {
+    Goal: goal,
+    [`Plan (${planFile})`]: plan && clip(plan, LONGEST.plan),
+    'Open tasks': items.map((item) => `- ${oneLine(item, LONGEST.item)}`).join('\n'),
+    "The user's last requests, oldest first; earlier ones may be finished": requests
+      .map(({ text }) => clip(text, LONGEST.request).replace(/^/gm, '> '))
+      .reverse()
+      .join('\n\n'),
+  };
+  const parts = Object.entries(sections).flatMap(([title, body]) => (body ? `${title}:\n${body}` : []));
+  return { summary: summarize(headline), text: parts.join('\n\n'), given: false };
+}
+
+function summarize(text: string): string {
+  return oneLine(text.slice(0, 1000), 100);
+}
