@@ -4,6 +4,9 @@ import { codeOf, Failure, Misuse, messageOf } from '../system/errors.ts';
 import { printable } from '../system/text.ts';
 import { buildProgram } from './program.ts';
 
+/** Every other verb first sweeps up after crashes. These must touch nothing, or do their own sweeping. */
+const UNSWEPT = ['check', 'completions', 'cleanup', 'doctor', 'self-test', 'step', 'wait', 'stand-in'];
+
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') throw error;
@@ -23,5 +26,10 @@ async function main(typed: string[]): Promise<void> {
   const args = typed.every((arg) => arg === '--json') ? ['status', ...typed] : typed;
   const verb = args[0] === 'help' ? args[1] : args[0];
   const program = await buildProgram((name) => name === verb);
+  program.hook('preAction', async (_program, command) => {
+    if (UNSWEPT.includes(verb ?? '') || command.opts().dryRun) return;
+    const { sweep } = await import('../actions/sweep.ts');
+    for (const problem of (await sweep(Date.now())).problems) console.error(printable(problem));
+  });
   await program.parseAsync(args, { from: 'user' });
 }

@@ -23,6 +23,7 @@ const VERBS = {
   doctor: 'Find what would stop a run, with the fix',
   'self-test': 'Rehearse a job in a scratch home, with no account',
   step: undefined,
+  'stand-in': undefined,
   wait: undefined,
 };
 

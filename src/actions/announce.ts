@@ -1,0 +1,41 @@
+import { basename } from 'node:path';
+import type { FinalState } from '../jobs/verdict.ts';
+import { surveySettings } from '../settings/load.ts';
+import { notify } from '../system/notify.ts';
+
+type Event = 'scheduled' | 'resumed' | 'finished' | 'needs-you' | 'missed' | 'failed';
+
+const TITLES: Record<Event, string> = {
+  scheduled: 'Resume scheduled',
+  resumed: 'Resumed',
+  finished: 'Finished',
+  'needs-you': 'Needs you',
+  missed: 'Missed',
+  failed: 'Failed',
+};
+
+/** An ending that the user brought about is no news. */
+const ENDINGS: Partial<Record<FinalState, Event>> = {
+  done: 'finished',
+  blocked: 'needs-you',
+  halted: 'needs-you',
+  missed: 'missed',
+  failed: 'failed',
+};
+
+export function announce(event: Event, project: string | undefined, body: string): Promise<void> {
+  const { notify: desktop, notifyCommand: command } = surveySettings().settings;
+  const title = `overtime: ${TITLES[event]}${project ? ` (${basename(project)})` : ''}`;
+  return notify({ event, title, body }, { desktop, command });
+}
+
+export async function announceEnd(
+  id: string,
+  project: string | undefined,
+  state: FinalState,
+  reason: string,
+): Promise<void> {
+  const event = ENDINGS[state];
+  const next = state === 'missed' ? `Run it now: overtime-ctl start ${id}` : `overtime-ctl report ${id}`;
+  if (event) await announce(event, project, `${reason}\n${next}`);
+}

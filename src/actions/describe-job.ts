@@ -1,0 +1,68 @@
+import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
+import { formatAmount } from '../settings/amount.ts';
+import { formatClock, formatMoment, formatSpan } from '../system/clock.ts';
+import { describeHold } from '../system/keep-awake.ts';
+import type { Scheduled } from './schedule.ts';
+
+const PAYERS = {
+  subscription: 'your subscription',
+  key: 'your API key',
+  token: 'your token',
+  cloud: 'your cloud provider',
+};
+const ON_FAILURE = { stop: 'stop', 'warn-and-continue': 'go on', 'cleanup-and-exit': 'give up' };
+
+/** The reply to scheduling: all that the user needs to know before going to bed. */
+export function describeSchedule(
+  { job, hold, notes, replaced, dryRun }: Scheduled,
+  cancel: string,
+  now: number,
+): string {
+  const when = formatMoment(job.dueAt, now);
+  const { droppedEnv } = job.setup;
+  const dropped =
+    droppedEnv.length > 3
+      ? `${droppedEnv.slice(0, 3).join(', ')} and ${droppedEnv.length - 3} more`
+      : droppedEnv.join(', ');
+  const rows = [
+    ['Task', job.task.summary],
+    ['May', powersOf(job)],
+    ['First', checkpointOf(job)],
+    ['Caps', capsOf(job, now)],
+    ['Awake', !dryRun && (hold ? describeHold(hold, now) : 'Not known yet. Look again with `overtime-ctl status`.')],
+    ['Note', dropped && `The run will not see ${dropped}. The passEnv setting lets secrets through.`],
+    ...notes.map((note) => ['Note', note]),
+    ['Cancel', !dryRun && cancel],
+  ];
+  const head = dryRun
+    ? `Would resume at ${when}. Nothing was scheduled.`
+    : `Resumes at ${when}, as job ${job.id}${replaced ? `, in place of ${replaced}` : ''}.`;
+  return [head, ...rows.flatMap(([label, text]) => (text ? `${`${label}:`.padEnd(8)}${text}` : []))].join('\n');
+}
+
+function powersOf(job: Job): string {
+  if (isReadOnly(job)) return 'only read, because the session is in plan mode.';
+  const allowed = isEmpowered(job)
+    ? `edit this project and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
+    : 'do only what the session is already allowed';
+  return `${allowed}. Pushes and destructive commands are blocked.`;
+}
+
+function checkpointOf(job: Job): string {
+  const { onFailure } = job.terms;
+  if (!job.tree.git) return 'no snapshot and no checkpoint, because this is not a git repository.';
+  return commits(job)
+    ? `snapshot and commit your uncommitted work; if that fails, ${ON_FAILURE[onFailure]} (--on-failure ${onFailure}).`
+    : 'snapshot your work.';
+}
+
+function capsOf({ terms, setup }: Job, now: number): string {
+  const caps = [
+    terms.until ? `until ${formatClock(terms.until, now)}` : formatSpan(terms.maxRunTime),
+    ...terms.budgets.map(formatAmount),
+    terms.reserve && `${terms.reserve}% of the window kept`,
+    `${terms.maxRetries} more limits`,
+  ];
+  const credits = setup.billing === 'subscription' ? (terms.allowCredits ? ', then credits' : ', never credits') : '';
+  return `${caps.filter(Boolean).join(', ')}. Billed to ${PAYERS[setup.billing]}${credits}.`;
+}

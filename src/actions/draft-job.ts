@@ -1,0 +1,153 @@
+import { realpathSync } from 'node:fs';
+import { readActivity } from '../claude/activity.ts';
+import { canLogIn } from '../claude/auth.ts';
+import { type Billing, billingOf } from '../claude/billing.ts';
+import { findClaude } from '../claude/binary.ts';
+import { claudeDir } from '../claude/folders.ts';
+import { launchIn } from '../claude/launch.ts';
+import { type Session, workingFolder } from '../claude/sessions.ts';
+import type { Job, Terms } from '../jobs/job.ts';
+import { resumeTime } from '../jobs/next.ts';
+import { readNote } from '../jobs/session-notes.ts';
+import { describeLimit, waitingHelps } from '../limits/limit.ts';
+import { captureEnvironment, type Environment } from '../run/environment.ts';
+import { givenTask, historyOf, taskOf } from '../run/task.ts';
+import { chooseScheduler } from '../schedulers/choose.ts';
+import type { Amount } from '../settings/amount.ts';
+import { type Settings, surveySettings } from '../settings/load.ts';
+import { inspect } from '../snapshots/repository.ts';
+import { haltReason } from '../spend/budget.ts';
+import { readWindows } from '../spend/windows.ts';
+import { formatClock, formatMoment, HOUR } from '../system/clock.ts';
+import { Failure, Misuse } from '../system/errors.ts';
+import { unlessMissing } from '../system/files.ts';
+import { standingLimit } from './standing-limit.ts';
+
+export type JobRequest = {
+  session: Session;
+  origin: Job['origin'];
+  when?: number;
+  task?: string;
+  budgets?: Amount[];
+  until?: number;
+  reserve?: number;
+  onFailure?: Terms['onFailure'];
+  sandbox?: boolean;
+  /** What a hook knows better than the transcript. */
+  live?: { permissionMode?: string; model?: string; effort?: string };
+};
+
+export type Draft = { job: Job; env: Environment; notes: string[] };
+
+const UNKNOWN_RESET = 5 * HOUR;
+
+/** Works out a job from the session, the settings and this process's environment. Changes nothing. */
+export async function draftJob(request: JobRequest, now: number): Promise<Draft> {
+  const { session, origin, live } = request;
+  const history = historyOf(session);
+  const task = request.task ? givenTask(request.task) : taskOf(session.id, history);
+  if (!task)
+    throw new Failure('There is nothing to resume yet. Give Claude a task first, or name one with --task "…".');
+  const halt = haltReason(session.id);
+  if (halt) throw new Failure(halt);
+
+  const folder = (await workingFolder(session.transcript, history.cwd)) ?? process.cwd();
+  const project = unlessMissing(() => realpathSync(folder));
+  if (!project) throw new Failure(`The session's folder ${folder} no longer exists.`);
+  const position = await inspect(project);
+  const top = position?.top ?? project;
+  const { settings, errors, warnings } = surveySettings({ project: top });
+  if (errors.length > 0) throw new Failure(errors.join('\n'));
+  const claude = findClaude(settings.claudeBin);
+  const billing = billingOf(history) ?? (await guessBilling(claude, project));
+  const { env, dropped } = captureEnvironment(process.env, billing, settings.passEnv);
+
+  const terms = termsOf(request, settings, billing);
+  const activity = readActivity(session.transcript);
+  const limit = standingLimit(activity, now);
+  const job: Job = {
+    version: 1,
+    id: newId(),
+    origin,
+    scheduler: await chooseScheduler(settings.scheduler),
+    createdAt: now,
+    dueAt: request.when ?? defaultTime(terms, limit, billing, now),
+    namedWhen: request.when !== undefined,
+    session,
+    project,
+    tree: { top, git: position !== undefined, branch: position?.branch, head: position?.head, at: now },
+    task,
+    limit,
+    setup: {
+      claude,
+      configDir: claudeDir(),
+      billing,
+      permissionMode: live?.permissionMode ?? history.permissionMode ?? 'default',
+      model: live?.model ?? history.model,
+      effort: live?.effort ?? history.effort,
+      addedDirs: history.addedDirs,
+      launch: readNote(session.id, 'launch') ?? launchIn([], project),
+      droppedEnv: dropped,
+    },
+    terms,
+    phase: { state: 'waiting' },
+  };
+
+  const notes = [...warnings];
+  if (limit?.resetsAt && limit.resetsAt > job.dueAt) {
+    job.dueAt = resumeTime(job, limit);
+    notes.push(
+      `That is later than you asked, because the ${describeLimit(limit)} lasts until ${formatClock(limit.resetsAt, now)}.`,
+    );
+  }
+  const worked = activity.lastReply?.branch;
+  if (worked && position && worked !== position.branch && origin === 'asked') {
+    notes.push(`The session last worked on ${worked}; the run will work on ${position.branch ?? 'a detached HEAD'}.`);
+  }
+  if (terms.until !== undefined && terms.until <= job.dueAt) {
+    throw new Misuse(
+      `--until ${formatClock(terms.until, now)} comes before the run would start, at ${formatMoment(job.dueAt, now)}.`,
+    );
+  }
+  return { job, env, notes };
+}
+
+function termsOf(request: JobRequest, settings: Settings, billing: Billing): Terms {
+  const { allowCredits, rules, flightProxy, maxRetries, maxRunTime, buffer, catchUp, keepAwake, batteryFloor } =
+    settings;
+  const { startTimeout, silenceTimeout, exitTimeout, retryDelay } = settings;
+  const paid = billing !== 'subscription' || allowCredits;
+  const budgets = [settings.jobBudget, paid ? settings.apiBudget : undefined].filter((cap) => cap !== undefined);
+  return {
+    budgets: request.budgets ?? budgets,
+    until: request.until,
+    reserve: request.reserve ?? settings.reserve,
+    onFailure: request.onFailure ?? settings.onFailure,
+    sandbox: request.sandbox ?? settings.sandbox,
+    ...{ allowCredits, rules, flightProxy, maxRetries, maxRunTime, buffer, catchUp, keepAwake, batteryFloor },
+    ...{ startTimeout, silenceTimeout, exitTimeout, retryDelay },
+  };
+}
+
+function defaultTime(terms: Terms, limit: Job['limit'], billing: Billing, now: number): number {
+  if (limit && waitingHelps(limit)) return Math.max(now, resumeTime({ terms }, limit));
+  const { fiveHour, sevenDay } = billing === 'subscription' ? readWindows(now) : {};
+  const window = sevenDay && sevenDay.percent >= 100 ? sevenDay : fiveHour;
+  return window ? window.resetsAt + terms.buffer : now + UNKNOWN_RESET;
+}
+
+/** For a session whose transcript does not say. A subscription wins, because it cannot bring a surprise bill. */
+async function guessBilling(claude: string, cwd: string): Promise<Billing> {
+  const { env } = process;
+  if (env.CLAUDE_CODE_USE_BEDROCK || env.CLAUDE_CODE_USE_VERTEX || env.CLAUDE_CODE_USE_FOUNDRY) return 'cloud';
+  const login = captureEnvironment(env, 'subscription', []).env;
+  if (await canLogIn('subscription', { claude, cwd, env: login })) return 'subscription';
+  if (env.ANTHROPIC_AUTH_TOKEN) return 'token';
+  return (await canLogIn('key', { claude, cwd, env })) ? 'key' : 'subscription';
+}
+
+/** Short enough to type, and without the letters that read as digits. */
+function newId(): string {
+  const alphabet = 'abcdefghjkmnpqrstuvwxyz23456789';
+  return Array.from(crypto.getRandomValues(new Uint8Array(6)), (byte) => alphabet[byte % alphabet.length]).join('');
+}

@@ -1,0 +1,51 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describeEvent } from '../jobs/describe-event.ts';
+import { readEvents } from '../jobs/events.ts';
+import { jobDir, jobFile } from '../jobs/files.ts';
+import { readVerdict } from '../jobs/verdict.ts';
+import { type LogEntry, parseLogEntry } from '../run/log.ts';
+
+export type Line = LogEntry | { at: number; type: 'job'; text: string };
+
+const RESULT_LINES = 6;
+
+/** A job's own events and its agent's log, merged in time. With `follow`, until the job has ended. */
+export async function* followJob(id: string, follow: boolean): AsyncGenerator<Line> {
+  const log = jobFile(id, 'run.jsonl');
+  let [offset, eventsSeen] = [0, 0];
+  while (existsSync(jobDir(id))) {
+    const verdict = readVerdict(id);
+    const fresh = existsSync(log) ? await buffer(createReadStream(log, { start: offset })) : Buffer.alloc(0);
+    const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
+    offset += whole.length;
+    const events = readEvents(id).slice(eventsSeen);
+    eventsSeen += events.length;
+
+    const lines: Line[] = [
+      ...whole
+        .toString()
+        .split('\n')
+        .flatMap((line) => parseLogEntry(line) ?? []),
+      ...events.flatMap((event) => {
+        const text = describeEvent(event);
+        return text ? { at: event.at, type: 'job' as const, text } : [];
+      }),
+    ];
+    yield* lines.sort((a, b) => a.at - b.at);
+    if (verdict) yield { at: verdict.at, type: 'job', text: `Ended as ${verdict.state}: ${verdict.reason}` };
+    if (verdict || !follow) return;
+    await sleep(250);
+  }
+}
+
+export function renderLine(line: Line): string {
+  const time = new Date(line.at).toTimeString().slice(0, 8);
+  const mark = { job: '==', say: '  ', call: ' $', result: ' <', error: ' !', stderr: ' !' }[line.type];
+  const who = line.type !== 'job' && line.subagent ? '[subagent] ' : '';
+  const tool = line.type === 'call' && line.tool !== 'Bash' ? `${line.tool} ` : '';
+  const rows = line.text.trimEnd().split('\n');
+  const cut = line.type === 'result' && rows.length > RESULT_LINES ? [...rows.slice(0, RESULT_LINES - 1), '…'] : rows;
+  return `${time} ${mark} ${who}${tool}${cut.join(`\n${' '.repeat(12)}`)}`;
+}

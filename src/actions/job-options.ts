@@ -1,0 +1,61 @@
+import type { Command } from 'commander';
+import { parseAmount } from '../settings/amount.ts';
+import { nearest } from '../settings/nearest.ts';
+import { parsePercent } from '../settings/percent.ts';
+import { TABLE } from '../settings/table.ts';
+import { quoted } from '../settings/typed.ts';
+import { parseWhen } from '../settings/when.ts';
+import { Misuse } from '../system/errors.ts';
+import type { JobRequest } from './draft-job.ts';
+
+export type JobFlags = {
+  task?: string[];
+  budget?: string;
+  until?: string[];
+  reserve?: string;
+  onFailure?: string;
+  sandbox?: boolean;
+  dryRun?: boolean;
+};
+
+const LONGEST_TASK = 20_000;
+
+/** The arguments that `/overtime` and `schedule` share. */
+export function withJobOptions(command: Command): Command {
+  // Otherwise `-5m` would be an unknown option instead of a time in the past.
+  command.allowUnknownOption().hook('preAction', refuseUnknownOptions);
+  return command
+    .argument('[when...]', 'such as 2h30m, 90 (minutes), 3am or an ISO time; by default the reset, else in 5 hours')
+    .option('--task <text...>', "what to do; by default the session's goal, plan, open tasks and last requests")
+    .option('--budget <amount>', 'halt after spending this, such as $5 or 2M (tokens)')
+    .option('--until <time...>', 'halt at this time, such as 8am')
+    .option('--reserve <percent>', 'leave this much of the usage window, such as 20%')
+    .option('--on-failure <choice>', 'if the checkpoint commit fails: stop, warn-and-continue or cleanup-and-exit')
+    .option('--sandbox', "run commands in Claude Code's sandbox")
+    .option('--dry-run', 'show what would be scheduled');
+}
+
+export function requestFrom(when: string[], flags: JobFlags, now: number): Omit<JobRequest, 'session'> {
+  const given = <T>(text: string | undefined, parse: (text: string) => T): T | undefined =>
+    text === undefined ? undefined : parse(text);
+  const task = flags.task?.join(' ').trim();
+  if (task === '') throw new Misuse('--task is empty. Say what the run should do, or leave it out.');
+  if (task && task.length > LONGEST_TASK)
+    throw new Misuse('--task is over 20,000 characters. Put the text in a file and name that.');
+  return {
+    origin: 'asked',
+    when: given(when.join(' ') || undefined, (text) => parseWhen(text, now)),
+    task,
+    budgets: given(flags.budget, (text) => [parseAmount(text)]),
+    until: given(flags.until?.join(' '), (text) => parseWhen(text, now)),
+    reserve: given(flags.reserve, parsePercent),
+    onFailure: given(flags.onFailure, TABLE.onFailure.kind.parse),
+    sandbox: flags.sandbox,
+  };
+}
+
+function refuseUnknownOptions({ args, options }: Command): void {
+  const unknown = args.find((word) => /^-\D/.test(word));
+  const known = options.flatMap(({ long }) => long ?? []);
+  if (unknown) throw new Misuse(`There is no option ${quoted(unknown)}. Did you mean ${nearest(unknown, known)}?`);
+}

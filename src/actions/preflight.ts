@@ -1,0 +1,33 @@
+import { readdirSync } from 'node:fs';
+import which from 'which';
+import { canLogIn, loginAdvice } from '../claude/auth.ts';
+import type { Billing } from '../claude/billing.ts';
+import { codeOf, Failure, messageOf } from '../system/errors.ts';
+
+type Needs = { project: string; claude: string; billing: Billing; sandbox: boolean; env: NodeJS.ProcessEnv };
+
+/**
+ * The check before bedtime. It spends no tokens, and means most under the scheduler, which may lack what the terminal
+ * has. Throws a Failure with the fix.
+ */
+export async function preflight({ project, claude, billing, sandbox, env }: Needs): Promise<void> {
+  enterProject(project);
+  if (!(await canLogIn(billing, { claude, cwd: project, env }))) throw new Failure(loginAdvice(billing));
+  const tools = sandbox && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
+  if (tools.some((tool) => !which.sync(tool, { path: env.PATH, nothrow: true }))) {
+    throw new Failure("Claude Code's sandbox needs bubblewrap and socat. Install both, or leave out --sandbox.");
+  }
+}
+
+function enterProject(project: string): void {
+  try {
+    readdirSync(project);
+  } catch (error) {
+    const privacy = process.platform === 'darwin' && codeOf(error) === 'EPERM';
+    throw new Failure(
+      privacy
+        ? `macOS keeps background jobs out of ${project}. Move the project out of Documents, Desktop and Downloads, or give ${process.execPath} Full Disk Access in System Settings.`
+        : `A background job cannot enter ${project}: ${messageOf(error)}`,
+    );
+  }
+}

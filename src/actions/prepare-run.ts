@@ -1,0 +1,87 @@
+import { copySession } from '../claude/copy.ts';
+import { recordEvent } from '../jobs/events.ts';
+import { commits, currentSession, type Job, type Run, type StartedJob } from '../jobs/job.ts';
+import { finish, type Next } from '../jobs/next.ts';
+import { writeNote } from '../jobs/session-notes.ts';
+import type { Environment } from '../run/environment.ts';
+import { historyOf, taskOf } from '../run/task.ts';
+import { checkpoint } from '../snapshots/checkpoint.ts';
+import { inspect, uncommitted } from '../snapshots/repository.ts';
+import { takeSnapshot } from '../snapshots/take.ts';
+import { copyBudget } from '../spend/budget.ts';
+import { meter } from '../spend/meter.ts';
+import { oneLine } from '../system/text.ts';
+
+const CHECKPOINT_MESSAGE = 'Checkpoint before an unattended run';
+
+/** Snapshots the work, makes the checkpoint and takes the session over. A failed checkpoint may end the job instead. */
+export async function prepareRun(
+  waiting: Job,
+  on: 'session' | 'copy',
+  env: Environment,
+  now: number,
+): Promise<StartedJob | Next> {
+  const job = waiting.run ? waiting : refreshed(waiting);
+  const snapshot = await saveWork(job, 'before an unattended run', env);
+  let run = job.run;
+  if (!run) {
+    const made = await makeCheckpoint(job, env);
+    const cause =
+      made.checkpointFailure &&
+      `The checkpoint commit failed, so nothing was run and your files are as you left them. ${made.checkpointFailure}`;
+    if (cause && job.terms.onFailure !== 'warn-and-continue')
+      return finish(job.terms.onFailure === 'stop' ? 'blocked' : 'failed', cause);
+    const { usd, tokens } = meter(job.session.transcript);
+    run = {
+      ...made,
+      session: job.session,
+      startedAt: now,
+      base: (await inspect(job.project, env))?.head,
+      snapshot,
+      spentBefore: { usd, tokens },
+      attempts: 0,
+      setbacks: { limit: 0, outage: 0, interruption: 0, idle: 0, dud: 0 },
+    };
+  }
+  return { ...job, run: { ...run, session: await takeOver(job, on) } };
+}
+
+/** The snapshot's name. Outside git there is none. */
+export async function saveWork(job: Job, reason: string, env: Environment): Promise<string | undefined> {
+  const snapshot = await takeSnapshot(job.project, reason, env);
+  if (snapshot) recordEvent(job.id, { type: 'snapshot', name: snapshot.name });
+  return snapshot?.name;
+}
+
+/** The user may have gone on working, and changed the task or the mode, between scheduling and now. */
+function refreshed(job: Job): Job {
+  const history = historyOf(job.session);
+  if ((history.requests[0]?.at ?? 0) <= job.createdAt) return job;
+  const { permissionMode = job.setup.permissionMode, model, effort, addedDirs } = history;
+  const task = job.task.given ? job.task : (taskOf(job.session.id, history) ?? job.task);
+  return { ...job, task, setup: { ...job.setup, permissionMode, model, effort, addedDirs } };
+}
+
+async function makeCheckpoint(job: Job, env: Environment): Promise<Pick<Run, 'leftOut' | 'checkpointFailure'>> {
+  if (!commits(job)) return { leftOut: [] };
+  const made = await checkpoint(job.project, CHECKPOINT_MESSAGE, env);
+  if (made.outcome === 'failed') {
+    const checkpointFailure = oneLine(made.reason, 500);
+    recordEvent(job.id, { type: 'warning', text: `The checkpoint commit failed. ${checkpointFailure}` });
+    return { leftOut: [], checkpointFailure };
+  }
+  if (made.outcome === 'committed') recordEvent(job.id, { type: 'checkpoint', sha: made.sha, leftOut: made.leftOut });
+  return { leftOut: (await uncommitted(job.project, env)).map(({ path }) => path) };
+}
+
+/** From here on the session's terminal is stopped at its next prompt or tool. Two writers would lose turns. */
+async function takeOver(job: Job, on: 'session' | 'copy'): Promise<Run['session']> {
+  const current = currentSession(job);
+  writeNote(current.id, 'handover', { jobId: job.id });
+  if (on === 'session') return current;
+  const copy = await copySession(current);
+  copyBudget(current.id, copy.id);
+  writeNote(copy.id, 'job', { id: job.id });
+  writeNote(copy.id, 'handover', { jobId: job.id });
+  return copy;
+}

@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { afterAttempt, type Ending } from '../jobs/after-attempt.ts';
+import { recordEvent } from '../jobs/events.ts';
+import type { Job, StartedJob } from '../jobs/job.ts';
+import type { Next } from '../jobs/next.ts';
+import { hasEnded, liveJobs, saveJob } from '../jobs/store.ts';
+import { attempt } from '../run/attempt.ts';
+import type { Environment } from '../run/environment.ts';
+import { removeRunFiles } from '../run/project-files.ts';
+import { inspect } from '../snapshots/repository.ts';
+import { removeSandboxLeftovers } from '../snapshots/sandbox.ts';
+import { MINUTE, SECOND } from '../system/clock.ts';
+import { messageOf } from '../system/errors.ts';
+import { stateDir } from '../system/folders.ts';
+import { withLock } from '../system/lock.ts';
+import { stopMarked } from '../system/processes.ts';
+import { announce } from './announce.ts';
+import { rivalOf } from './observe.ts';
+import { preflight } from './preflight.ts';
+import { prepareRun, saveWork } from './prepare-run.ts';
+
+/** The job as it now is, and what follows. Nothing follows if the decision is to be taken afresh. */
+export type Progress = { job: Job; next?: Next };
+
+/** One attempt, from claiming the work tree to knowing what comes after it. */
+export async function runJob(due: Job, on: 'session' | 'copy', env: Environment, stop: AbortSignal): Promise<Progress> {
+  const claimed = await claimTree(due);
+  if (!claimed) return { job: due };
+  if (!claimed.run)
+    await preflight({ ...claimed.setup, project: claimed.project, sandbox: claimed.terms.sandbox, env });
+  const prepared = await prepareRun(claimed, on, env, Date.now());
+  if ('do' in prepared) return { job: claimed, next: prepared };
+
+  let job: StartedJob = {
+    ...prepared,
+    run: { ...prepared.run, attempts: prepared.run.attempts + 1, endedAt: undefined },
+  };
+  const beat = (): void => {
+    job = { ...job, phase: { state: 'running', seenAt: Date.now() } };
+    saveJob(job);
+  };
+  beat();
+  recordEvent(job.id, { type: 'run', attempt: job.run.attempts, sessionId: job.run.session.id });
+  const told = job.run.attempts === 1 && announce('resumed', job.project, job.task.summary);
+
+  let beatAt = Date.now();
+  const why = due.phase.state === 'waiting' ? due.phase.why : undefined;
+  const { ending, lastMessage } = await attempt(job, env, why, () => {
+    if (Date.now() - beatAt > MINUTE) {
+      beatAt = Date.now();
+      beat();
+    }
+    if (hasEnded(job.id)) return { how: 'interruption', why: 'it was cancelled' };
+    return stop.aborted ? { how: 'interruption', why: 'the system stopped it, as at logout' } : undefined;
+  });
+  await told;
+  return conclude({ ...job, run: { ...job.run, lastMessage: lastMessage || job.run.lastMessage } }, ending, env);
+}
+
+/** A step that finds its job `running` knows that the last one died, and perhaps left its `claude` alive. */
+export async function recover(job: Job, env: Environment): Promise<Progress> {
+  await stopMarked(job.id, 5 * SECOND);
+  removeRunFiles(job.id);
+  if (job.terms.sandbox) await removeSandboxLeftovers(job.project, env);
+  const { run, phase } = job;
+  const seenAt = phase.state === 'waiting' ? job.dueAt : phase.seenAt;
+  if (!run || run.endedAt) return { job: { ...job, dueAt: seenAt, phase: { state: 'waiting' } } };
+  const ending: Ending = { how: 'interruption', why: 'overtime itself was killed, or the machine went down' };
+  return conclude({ ...job, run }, ending, env, seenAt);
+}
+
+/** `at` is when the attempt was last known to be alive, so that a long power cut counts as lateness. */
+async function conclude(job: StartedJob, ending: Ending, env: Environment, at = Date.now()): Promise<Progress> {
+  recordEvent(job.id, { type: 'run-end', why: ending.why }, at);
+  if (ending.how === 'limit' || ending.how === 'halted') {
+    await saveWork(job, ending.how === 'limit' ? 'a run hit a limit' : 'a run was halted', env).catch(
+      (error: unknown) => recordEvent(job.id, { type: 'warning', text: `The snapshot failed: ${messageOf(error)}` }),
+    );
+  }
+  const now = Date.now();
+  const position = await inspect(job.project, env).catch(() => undefined);
+  // After a long absence the tree may be the user's again, and is not ours to vouch for.
+  const ours = position && now - at < job.terms.catchUp;
+  const tree = ours ? { ...job.tree, branch: position.branch, head: position.head, at: now } : job.tree;
+  const { next, setbacks } = afterAttempt(job, ending, at);
+  return { job: { ...job, tree, run: { ...job.run, setbacks, endedAt: now } }, next };
+}
+
+function claimTree(job: Job): Promise<Job | undefined> {
+  return withLock(join(stateDir(), 'claim'), () => {
+    if (rivalOf(job, liveJobs()) || hasEnded(job.id)) return undefined;
+    const claimed: Job = { ...job, phase: { state: 'running', seenAt: Date.now() } };
+    saveJob(claimed);
+    return claimed;
+  });
+}

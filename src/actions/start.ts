@@ -1,0 +1,30 @@
+import { jobFile } from '../jobs/files.ts';
+import { currentSession, type Job } from '../jobs/job.ts';
+import type { Entry } from '../jobs/store.ts';
+import { schedulerNamed } from '../schedulers/choose.ts';
+import { Failure } from '../system/errors.ts';
+import { writeAtomic } from '../system/files.ts';
+import { type Scheduled, scheduleJob } from './schedule.ts';
+
+/** Has a live job go now. One that has ended has lost its environment, so it is scheduled anew with this shell's. */
+export async function startJob({ id, state, job, verdict }: Entry): Promise<Scheduled | undefined> {
+  if (!job) throw new Failure(verdict.reason);
+  if (state === 'running') throw new Failure(`Job ${id} is already running. Watch it: overtime-ctl logs -f ${id}`);
+  if (verdict) return again(job, Date.now());
+  writeAtomic(jobFile(id, 'start-now'), '');
+  await (await schedulerNamed(job.scheduler)).kick(id);
+  return undefined;
+}
+
+function again(job: Job, now: number): Promise<Scheduled> {
+  const { budgets, until = 0, reserve, onFailure, sandbox } = job.terms;
+  return scheduleJob({
+    session: currentSession(job),
+    origin: job.origin,
+    when: now,
+    task: job.task.given ? job.task.text : undefined,
+    until: until > now ? until : undefined,
+    ...{ budgets, reserve, onFailure, sandbox },
+    live: { permissionMode: job.setup.permissionMode },
+  });
+}

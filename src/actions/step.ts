@@ -1,0 +1,121 @@
+import { existsSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { decide } from '../jobs/decide.ts';
+import { recordEvent } from '../jobs/events.ts';
+import { jobDir, jobFile } from '../jobs/files.ts';
+import type { Job } from '../jobs/job.ts';
+import type { Next } from '../jobs/next.ts';
+import { hasEnded, readEntry, readJob, saveJob } from '../jobs/store.ts';
+import { type FinalState, writeVerdict } from '../jobs/verdict.ts';
+import { readEnvironment } from '../run/environment.ts';
+import { schedulerNamed } from '../schedulers/choose.ts';
+import { MINUTE, SECOND } from '../system/clock.ts';
+import { codeOf, Failure, messageOf } from '../system/errors.ts';
+import { writeAtomic } from '../system/files.ts';
+import { stopMarked } from '../system/processes.ts';
+import { announceEnd } from './announce.ts';
+import { observe } from './observe.ts';
+import { preflight } from './preflight.ts';
+import { type Progress, recover, runJob } from './run-job.ts';
+import { timerOf } from './timer.ts';
+
+/** A timer that ticks while its step runs is lost, so this close to the due time the step stays. */
+const STAY_WITHIN = MINUTE;
+const LOOK_EVERY = 2 * SECOND;
+
+/**
+ * The one thing that a scheduler starts, at any time and any number of times. It returns when the job has ended, when
+ * its time is far off, or when `stop` is raised. Recovery after a crash is this same path.
+ */
+export async function step(id: string, stop: AbortSignal): Promise<void> {
+  if (!existsSync(jobDir(id))) return;
+  try {
+    if (!hasEnded(id)) await advance(readJob(id), stop);
+  } catch (error) {
+    // Anything else is a bug or a passing fault, which the scheduler retries a few times.
+    if (stop.aborted || !(error instanceof Failure || codeOf(error) === 'ENOSPC')) throw error;
+    await stopMarked(id, 5 * SECOND);
+    rmSync(jobFile(id, 'env.json'), { force: true });
+    await end(id, 'failed', error instanceof Failure ? error.message : `The disk is full: ${messageOf(error)}`);
+  }
+}
+
+async function advance(found: Job, stop: AbortSignal): Promise<void> {
+  const { id, setup } = found;
+  const env = readEnvironment(id);
+  process.env.CLAUDE_CONFIG_DIR = setup.configDir;
+  if (!existsSync(jobFile(id, 'checked'))) {
+    await preflight({ ...setup, project: found.project, sandbox: found.terms.sandbox, env });
+    writeAtomic(jobFile(id, 'checked'), '');
+  }
+
+  let { job, next }: Progress = found.phase.state === 'running' ? await recover(found, env) : { job: found };
+  // A crash may have come between saving a new time and telling the scheduler.
+  let armedFor = found.phase.state === 'waiting' && !found.phase.why ? found.dueAt : undefined;
+  const rearm = async (): Promise<void> => {
+    if (job.dueAt !== armedFor) await (await schedulerNamed(job.scheduler)).rearm(timerOf(job));
+    armedFor = job.dueAt;
+  };
+  for (;;) {
+    if (!next) {
+      if (stop.aborted || hasEnded(id)) return;
+      job = takeStartRequest(job);
+      next = decide(job, await observe(job, env, Date.now()), Date.now());
+    }
+    if (next.do === 'run') {
+      await rearm();
+      ({ job, next } = await runJob(job, next.on, env, stop));
+      continue;
+    }
+    job = record(job, next, Date.now());
+    if (next.do === 'finish') return end(id, next.as, next.reason);
+    if (hasEnded(id)) return;
+    await rearm();
+    const pause = next.do === 'wait' ? next.until - Date.now() : LOOK_EVERY;
+    if (pause > STAY_WITHIN) return;
+    // Short naps, because Node's timers stand still while the machine sleeps.
+    await sleep(Math.min(Math.max(pause, 0), LOOK_EVERY), undefined, { signal: stop }).catch(() => {});
+    next = undefined;
+  }
+}
+
+function takeStartRequest(job: Job): Job {
+  const request = jobFile(job.id, 'start-now');
+  if (!existsSync(request)) return job;
+  const started: Job = {
+    ...job,
+    dueAt: Date.now(),
+    namedWhen: true,
+    phase: { state: 'waiting', why: 'you started it' },
+  };
+  saveJob(started);
+  rmSync(request);
+  return started;
+}
+
+/** Saves what has been decided, and adds it to the timeline if it is news. */
+function record(job: Job, next: Exclude<Next, { do: 'run' }>, now: number): Job {
+  const { id, phase } = job;
+  let changed = job;
+  if (next.do === 'watch') {
+    const same = phase.state === 'watching' && phase.why === next.why;
+    if (same && now - phase.seenAt < Math.min(MINUTE, job.terms.catchUp / 4)) return job;
+    if (!same) recordEvent(id, { type: 'watch', why: next.why });
+    const since = phase.state === 'watching' ? phase.since : now;
+    changed = { ...job, phase: { state: 'watching', why: next.why, since, seenAt: now } };
+  } else if (next.do === 'wait') {
+    const { until, why, limit } = next;
+    if (!why) return job;
+    if (limit && limit.at !== job.limit?.at) recordEvent(id, { type: 'limit', ...limit }, limit.at);
+    if (until > now) recordEvent(id, { type: 'wait', until, why });
+    changed = { ...job, dueAt: until, limit: limit ?? job.limit, phase: { state: 'waiting', why } };
+  }
+  saveJob(changed);
+  return changed;
+}
+
+async function end(id: string, state: FinalState, reason: string): Promise<void> {
+  if (writeVerdict(id, { state, at: Date.now(), reason }) && existsSync(jobFile(id, 'checked'))) {
+    await announceEnd(id, readEntry(id).job?.project, state, reason);
+  }
+}

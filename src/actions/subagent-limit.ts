@@ -1,0 +1,58 @@
+import { describeLimit } from '../limits/limit.ts';
+import { limitInText } from '../limits/text.ts';
+import { draftResumeNote } from '../run/project-files.ts';
+import { inspect, uncommitted } from '../snapshots/repository.ts';
+import { takeSnapshot } from '../snapshots/take.ts';
+import { formatMoment } from '../system/clock.ts';
+import { messageOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+
+const MOST_FILES = 40;
+
+/** Snapshots the work and drafts RESUME.md if `failure` is a usage limit, and returns the advice for the parent. */
+export async function rescueSubagentWork(failure: string, cwd: string, now: number): Promise<string | undefined> {
+  const limit = limitInText(failure, now);
+  if (!limit || limit.kind === 'backoff') return undefined;
+
+  const position = await inspect(cwd);
+  const top = position?.top ?? cwd;
+  const saved = await takeSnapshot(top, `a subagent hit the ${describeLimit(limit)}`).then(
+    (snapshot) =>
+      snapshot
+        ? `The work is saved in snapshot ${snapshot.name}.`
+        : 'There is no snapshot, as this is not a git repository.',
+    (error: unknown) => `The snapshot failed: ${messageOf(error)}`,
+  );
+  const reset = limit.resetsAt
+    ? `${new Date(limit.resetsAt).toISOString()}, local time ${formatMoment(limit.resetsAt, now)}`
+    : 'not known';
+  const files = (await uncommitted(top))
+    .slice(0, MOST_FILES)
+    .map(({ status, path }) => `- ${status} ${oneLine(path, 200)}`);
+
+  draftResumeNote(
+    top,
+    `# Resume
+
+A subagent was cut off by the ${describeLimit(limit)} at ${new Date(now).toISOString()}. ${saved}
+
+## Done
+${position?.head ? `What is committed up to ${position.head.slice(0, 12)} on ${position.branch ?? 'a detached HEAD'}.` : 'Nothing is committed.'}
+
+## Remaining
+The rest of the subagent's piece, and what was to follow it. Uncommitted files:
+${files.join('\n') || '- none'}
+
+## Reset time
+${reset}
+
+## Next step
+Review the uncommitted files, commit what is sound, and finish that piece.
+`,
+  );
+  return `overtime: a subagent was cut off by the ${describeLimit(limit)} (reset: ${reset}). ${saved} Now:
+1. Tell the user what is committed, with SHAs, and what is not.
+2. Commit your work.
+3. Replace the draft in ${top}/.claude/RESUME.md with what is done, what remains, the reset time and the next step.
+4. Go on sequentially, with no parallel subagents, one commit at a time.`;
+}

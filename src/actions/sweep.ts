@@ -1,0 +1,90 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { jobDir, jobFile } from '../jobs/files.ts';
+import { readNote } from '../jobs/session-notes.ts';
+import { deleteJob, hasEnded, jobIds, readEntry } from '../jobs/store.ts';
+import { markRead } from '../jobs/unread.ts';
+import { armedJobs, looksArmed } from '../schedulers/health.ts';
+import { surveySettings } from '../settings/load.ts';
+import { DAY, MINUTE } from '../system/clock.ts';
+import { messageOf } from '../system/errors.ts';
+import { listDir, writeAtomic } from '../system/files.ts';
+import { stateDir } from '../system/folders.ts';
+import { timerOf } from './timer.ts';
+
+export type Swept = { repaired: string[]; dismantled: string[]; pruned: string[]; problems: string[] };
+
+/** A job this young may still be in the hands of whoever is arming it. */
+const ARMING = MINUTE;
+
+/**
+ * Puts right what a crash, a reboot or a removed Node has left. With nothing amiss it only looks at file names, so every
+ * command can afford it. `thorough` also asks the service manager about each live job, and prunes at once.
+ */
+export async function sweep(now: number, thorough = false): Promise<Swept> {
+  const swept: Swept = { repaired: [], dismantled: [], pruned: [], problems: [] };
+  const ids = new Set(jobIds());
+  const armed = new Set(armedJobs().map(({ id }) => id));
+  for (const id of new Set([...ids, ...armed])) {
+    try {
+      if (ids.has(id) && !hasEnded(id)) await tendLive(id, now, thorough, swept);
+      else if (armed.has(id) || existsSync(jobFile(id, 'env.json'))) await tendEnded(id, now, thorough, swept);
+    } catch (error) {
+      swept.problems.push(`Job ${id}: ${messageOf(error)}`);
+    }
+  }
+  const stamp = join(stateDir(), 'pruned');
+  if (existsSync(stateDir())) {
+    if (!thorough && now - changedAt(stamp) < DAY) return swept;
+    try {
+      swept.pruned = prune(now - surveySettings().settings.keepDays * DAY);
+      writeAtomic(stamp, '', { durable: false });
+    } catch (error) {
+      swept.problems.push(`Pruning: ${messageOf(error)}`);
+    }
+  }
+  return swept;
+}
+
+async function tendLive(id: string, now: number, thorough: boolean, swept: Swept): Promise<void> {
+  const { job, verdict } = readEntry(id);
+  const checked = existsSync(jobFile(id, 'checked'));
+  if (!checked && now - changedAt(jobDir(id)) < ARMING) return;
+  if (!job) {
+    await (await import('./cancel.ts')).endJob(id, 'failed', verdict.reason);
+    swept.dismantled.push(id);
+  } else if (thorough || !looksArmed(job.scheduler, id)) {
+    const { schedulerNamed } = await import('../schedulers/choose.ts');
+    if (await (await schedulerNamed(job.scheduler)).repair(timerOf(job))) swept.repaired.push(id);
+  }
+}
+
+async function tendEnded(id: string, now: number, thorough: boolean, swept: Swept): Promise<void> {
+  // Its own step may still be sending the notification.
+  if (!thorough && now - changedAt(jobFile(id, 'final')) < MINUTE / 4) return;
+  await (await import('./cancel.ts')).dismantle(id);
+  swept.dismantled.push(id);
+}
+
+function prune(before: number): string[] {
+  const old = jobIds().filter((id) => hasEnded(id) && changedAt(jobFile(id, 'final')) < before);
+  for (const id of old) {
+    deleteJob(id);
+    markRead(id);
+  }
+  for (const name of listDir(join(stateDir(), 'sessions'))) {
+    const dir = join(stateDir(), 'sessions', name);
+    if (changedAt(dir) >= before || !/^[\w-]+$/.test(name)) continue;
+    const job = readNote(name, 'job');
+    if (!job || !existsSync(jobDir(job.id))) rmSync(dir, { recursive: true, force: true });
+  }
+  for (const name of listDir(join(stateDir(), 'spend'))) {
+    const path = join(stateDir(), 'spend', name);
+    if (changedAt(path) < before) rmSync(path, { recursive: true, force: true });
+  }
+  return old;
+}
+
+function changedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}

@@ -1,0 +1,29 @@
+import { basename } from 'node:path';
+import type { Command } from 'commander';
+import { allEntries, liveJobs } from '../../jobs/store.ts';
+import { momentOf, type Summary, summarize } from '../../jobs/summary.ts';
+import { oneLine } from '../../system/text.ts';
+import { show, table } from '../output.ts';
+
+export function define(command: Command): void {
+  command
+    .option('-a, --all', 'include jobs that have ended')
+    .option('--json', 'print JSON')
+    .action(({ all, json }: { all?: boolean; json?: boolean }) => {
+      const entries = all ? allEntries() : liveJobs().map((job) => ({ id: job.id, state: job.phase.state, job }));
+      show(entries.map(summarize), json, (jobs) => render(jobs, all, Date.now()));
+    });
+}
+
+function render(jobs: Summary[], all: boolean | undefined, now: number): string {
+  if (jobs.length === 0)
+    return all ? 'No jobs. /overtime schedules one.' : 'No live jobs. --all shows those that have ended.';
+  const rows = jobs.map((job) => [
+    job.id,
+    job.state,
+    momentOf(job, now),
+    oneLine(basename(job.project ?? '-'), 24),
+    oneLine(job.task ?? job.reason ?? '', 60),
+  ]);
+  return table([['ID', 'STATE', 'WHEN', 'PROJECT', 'TASK'], ...rows]);
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { followJob, renderLine } from '../../actions/follow.ts';
+import { chosenEntry } from '../../jobs/choose.ts';
+import { printable } from '../../system/text.ts';
+
+export function define(command: Command): void {
+  command
+    .argument('[id]', "the job, by id or its beginning; by default this project's latest")
+    .option('-f, --follow', 'keep printing until the job ends')
+    .option('--json', 'print a JSON array, or one object a line with --follow')
+    .action(async (prefix: string | undefined, { follow = false, json }: { follow?: boolean; json?: boolean }) => {
+      const { id } = chosenEntry(prefix, process.cwd());
+      const all = [];
+      for await (const line of followJob(id, follow)) {
+        if (json && !follow) all.push(line);
+        else console.log(json ? JSON.stringify(line) : printable(renderLine(line)));
+      }
+      if (json && !follow) console.log(JSON.stringify(all, null, 2));
+    });
+}

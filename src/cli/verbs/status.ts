@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { describeStatus, statusOf } from '../../actions/status.ts';
+import { findSession, latestSession } from '../../claude/sessions.ts';
+import { show } from '../output.ts';
+
+export function define(command: Command): void {
+  command
+    .option('--session <id>', 'the session whose budget and job to show; by default the latest of this folder')
+    .option('--json', 'print JSON')
+    .action(({ session: id, json }: { session?: string; json?: boolean }) => {
+      const [cwd, now] = [process.cwd(), Date.now()];
+      const session = id === undefined ? latestSession(cwd) : findSession({ id, cwd });
+      show(statusOf(session, now), json, (status) => describeStatus(status, now));
+    });
+}

@@ -1,0 +1,45 @@
+import { writeFileSync } from 'node:fs';
+import { denyTool, type HookInput, type HookReply, stop } from '../claude/payloads.ts';
+import { READ_ONLY_TOOLS, subjectOf } from '../claude/tools.ts';
+import { scopeFor } from '../guard/scope.ts';
+import { checkTool, isRunNote } from '../guard/tool.ts';
+import { recordEvent } from '../jobs/events.ts';
+import { isReadOnly, type Job } from '../jobs/job.ts';
+import { hasEnded } from '../jobs/store.ts';
+import { redactor } from '../run/environment.ts';
+import { runHalt } from '../run/halt.ts';
+import { clip } from '../system/text.ts';
+import { respond } from './shared/respond.ts';
+import { runningJob } from './shared/run-job.ts';
+
+// One program answers three events, so that its word at SessionStart proves that the guard itself can run.
+respond(
+  (input) => {
+    const job = runningJob();
+    if (input.hook_event_name === 'PreToolUse') return judge(job, input);
+    if (input.hook_event_name === 'PermissionRequest') return grantNotes(job, input);
+    writeFileSync(2, process.env.OVERTIME_NONCE ?? '');
+    return undefined;
+  },
+  (message) => ({ ...denyTool(message), ...stop(message) }),
+);
+
+function judge(job: Job, { tool_name: tool = '', tool_input: input = {}, cwd }: HookInput): HookReply | undefined {
+  const halt = hasEnded(job.id) ? 'The job has ended.' : runHalt(job.id);
+  if (halt) return { ...denyTool(halt), ...stop(halt) };
+  const reason =
+    isReadOnly(job) && !READ_ONLY_TOOLS.includes(tool)
+      ? 'The session is in plan mode, so this run only reads. Put what you would do in your last message.'
+      : checkTool(tool, input, scopeFor(job.tree.top, cwd, job.setup.addedDirs))?.reason;
+  if (!reason) return undefined;
+  const redact = redactor(process.env);
+  recordEvent(job.id, { type: 'refusal', tool, input: clip(redact(subjectOf(input)), 500), reason: redact(reason) });
+  return denyTool(`overtime: ${reason}`);
+}
+
+/** Claude Code protects .claude/ against every allow rule; only this answer opens the log and RESUME.md. */
+function grantNotes(job: Job, { tool_name: tool, tool_input: input, cwd }: HookInput): HookReply | undefined {
+  const path = (tool === 'Write' || tool === 'Edit') && input?.file_path;
+  if (typeof path !== 'string' || !isRunNote(path, scopeFor(job.tree.top, cwd, []))) return undefined;
+  return { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } };
+}

@@ -1,0 +1,21 @@
+import { commits } from '../jobs/job.ts';
+import { readVerdictIn } from '../run/prompt.ts';
+import { uncommitted } from '../snapshots/repository.ts';
+import { respond } from './shared/respond.ts';
+import { stopAtCap } from './shared/run-caps.ts';
+import { runningJob } from './shared/run-job.ts';
+
+// Stop in a run. An agent that calls the task done with work uncommitted is sent back, once.
+respond(async (input) => {
+  const job = runningJob();
+  const done = readVerdictIn(input.last_assistant_message ?? '').verdict?.says === 'done';
+  // A goal's turns without tools pass through no other hook.
+  if (!done) return stopAtCap(job, input);
+  if (!commits(job) || input.stop_hook_active || job.run?.checkpointFailure) return undefined;
+  const paths = (await uncommitted(job.tree.top))
+    .map(({ path }) => path)
+    .filter((path) => !job.run?.leftOut.includes(path));
+  if (paths.length === 0) return undefined;
+  const reason = `overtime: the run must end on a clean commit, and these are uncommitted: ${paths.slice(0, 20).join(', ')}. Commit what belongs to the task, leave secrets out, and end with the OVERTIME line again.`;
+  return { decision: 'block', reason };
+});

@@ -1,0 +1,46 @@
+import { sweep } from '../actions/sweep.ts';
+import { claudeArguments, launchIn } from '../claude/launch.ts';
+import { type HookInput, isAttended } from '../claude/payloads.ts';
+import { isWithin } from '../guard/paths.ts';
+import { isNews } from '../jobs/choose.ts';
+import { currentSession } from '../jobs/job.ts';
+import { entryOfSession } from '../jobs/session-job.ts';
+import { removeNote, writeNote } from '../jobs/session-notes.ts';
+import { hasEnded, readEntry } from '../jobs/store.ts';
+import { markRead, unreadJobs } from '../jobs/unread.ts';
+import { oneLine } from '../system/text.ts';
+import { respond } from './shared/respond.ts';
+
+respond(async (input) => {
+  if (input.source === 'compact') return undefined;
+  noteLaunch(input);
+  liftHandover(input.session_id);
+  await sweep(Date.now());
+  const news = isAttended() ? waitingReports(input.cwd) : undefined;
+  return news ? { systemMessage: news } : undefined;
+});
+
+function noteLaunch({ session_id: id, cwd }: HookInput): void {
+  const launch = launchIn(claudeArguments(), cwd);
+  if (JSON.stringify(launch) === JSON.stringify(launchIn([], cwd))) removeNote(id, 'launch');
+  else writeNote(id, 'launch', launch);
+}
+
+/** A session that is loaded after its run has stopped shows the run's turns, so its prompts may go through. */
+function liftHandover(sessionId: string): void {
+  const entry = entryOfSession(sessionId);
+  if (entry?.job && entry.state !== 'running' && currentSession(entry.job).id === sessionId)
+    removeNote(sessionId, 'handover');
+}
+
+function waitingReports(cwd: string): string | undefined {
+  const ended = unreadJobs()
+    .filter(({ id, top }) => isWithin(cwd, top) && hasEnded(id))
+    .map(({ id }) => readEntry(id));
+  for (const { id } of ended) markRead(id);
+  const news = ended.filter(isNews);
+  const [latest] = news.sort((a, b) => (b.verdict?.at ?? 0) - (a.verdict?.at ?? 0));
+  if (!latest) return undefined;
+  const more = news.length > 1 ? ` (and ${news.length - 1} more: overtime-ctl list --all)` : '';
+  return `overtime: a report is waiting. "${oneLine(latest.job?.task.summary ?? latest.id, 50)}" ended as ${latest.state}. See /overtime report${more}`;
+}

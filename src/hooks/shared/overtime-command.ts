@@ -1,0 +1,77 @@
+import { Command, CommanderError } from 'commander';
+import { cancelJob } from '../../actions/cancel.ts';
+import { describeSchedule } from '../../actions/describe-job.ts';
+import { type JobFlags, requestFrom, withJobOptions } from '../../actions/job-options.ts';
+import { scheduleJob } from '../../actions/schedule.ts';
+import { describeStatus, statusOf } from '../../actions/status.ts';
+import type { HookInput } from '../../claude/payloads.ts';
+import type { Session } from '../../claude/sessions.ts';
+import { currentSession } from '../../jobs/job.ts';
+import { liveJobOf } from '../../jobs/session-job.ts';
+import { readEntry } from '../../jobs/store.ts';
+import { Misuse } from '../../system/errors.ts';
+
+/** The reply to `/overtime …`. */
+export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
+  const typed = input.command_args?.trim() ?? '';
+  switch (typed.toLowerCase()) {
+    case 'status':
+      return describeStatus(statusOf(session, Date.now()), Date.now());
+    case 'cancel':
+    case 'stop':
+    case 'off':
+      return cancel(session);
+    case 'help':
+    case '--help':
+    case '-h':
+      return usage();
+    default:
+      return schedule(typed, input, session);
+  }
+}
+
+async function schedule(typed: string, input: HookInput, session: Session): Promise<string> {
+  const command = parser().action(() => {});
+  try {
+    command.parse(wordsIn(typed), { from: 'user' });
+  } catch (error) {
+    throw error instanceof CommanderError
+      ? new Misuse(`${error.message.replaceAll('\n', ' ')}. See /overtime help.`)
+      : error;
+  }
+  const flags = command.opts<JobFlags>();
+  const live = { permissionMode: input.permission_mode, model: input.model, effort: input.effort?.level };
+  const scheduled = await scheduleJob({ ...requestFrom(command.args, flags, Date.now()), session, live }, flags.dryRun);
+  return describeSchedule(scheduled, '/overtime cancel', Date.now());
+}
+
+async function cancel({ id }: Session): Promise<string> {
+  const live = liveJobOf(id);
+  if (!live) return 'This session has no job to cancel.';
+  await cancelJob(live.id);
+  const { job } = readEntry(live.id);
+  const way = job?.run
+    ? `\nIts work so far is kept. Go on from there: /resume ${currentSession(job).id}`
+    : ' /overtime schedules a new one.';
+  return `Cancelled job ${live.id}.${way}`;
+}
+
+function parser(): Command {
+  return withJobOptions(new Command('/overtime'))
+    .helpOption(false)
+    .exitOverride()
+    .configureOutput({ writeErr: () => {} });
+}
+
+function usage(): string {
+  return `${parser().helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report`;
+}
+
+/** Words, with quotes as a shell or a keyboard writes them. An apostrophe inside a word is no quote. */
+function wordsIn(typed: string): string[] {
+  const words = typed.matchAll(/(--[\w-]+=)?(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'(.*?)'(?=\s|$))|\S+/gs);
+  return Array.from(words, ([whole, flag = '', double, curly, single]) => {
+    const quoted = double?.replace(/\\(["\\])/g, '$1') ?? curly ?? single;
+    return quoted === undefined ? whole.replace(/^[—–](?=[a-z])/, '--') : flag + quoted;
+  });
+}

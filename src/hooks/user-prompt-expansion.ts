@@ -1,0 +1,38 @@
+import { builtInWaitOf } from '../actions/built-in-wait.ts';
+import { readActivity } from '../claude/activity.ts';
+import { type HookInput, stop } from '../claude/payloads.ts';
+import { openSessions } from '../claude/registry.ts';
+import { ourCommand } from '../claude/slash-commands.ts';
+import { liveJobOf } from '../jobs/session-job.ts';
+import { writeNote } from '../jobs/session-notes.ts';
+import { budgetCommand } from '../spend/commands.ts';
+import { formatMoment } from '../system/clock.ts';
+import { messageOf } from '../system/errors.ts';
+import { printable } from '../system/text.ts';
+import { respond } from './shared/respond.ts';
+
+// Answers our slash commands without a request to the model, so they cost nothing and work while limited.
+respond(async (input) => {
+  const name = ourCommand(input.command_name ?? '', input.command_source);
+  if (!name) return undefined;
+  const { session_id: id } = input;
+  const builtInWasArmed = builtInWaitOf(id, readActivity(input.transcript_path), openSessions())?.state === 'armed';
+  if (builtInWasArmed) writeNote(id, 'command', { at: Date.now() });
+  const reply = await answer(name, input).catch(messageOf);
+  return stop(printable(builtInWasArmed ? `${reply}\n${whoResumes(id)}` : reply));
+}, stop);
+
+async function answer(name: string, input: HookInput): Promise<string> {
+  const session = { id: input.session_id, transcript: input.transcript_path };
+  if (name !== 'overtime') return budgetCommand(name, input.command_args ?? '', session);
+  const { overtimeCommand } = await import('./shared/overtime-command.ts');
+  return overtimeCommand(input, session);
+}
+
+function whoResumes(sessionId: string): string {
+  const job = liveJobOf(sessionId);
+  const who = job
+    ? `overtime will resume the session instead, at ${formatMoment(job.dueAt, Date.now())}.`
+    : 'Nothing will resume this session now; /overtime schedules it.';
+  return `Any command cancels Claude Code's own automatic continue. ${who}`;
+}

@@ -1,0 +1,27 @@
+import { isBuiltInContinuation } from '../claude/activity.ts';
+import { type HookInput, type HookReply, isWakeUp, stop } from '../claude/payloads.ts';
+import { typesOurCommand } from '../claude/slash-commands.ts';
+import { removeNote } from '../jobs/session-notes.ts';
+import { warningAtPrompt } from '../spend/banner.ts';
+import { fuseAtPrompt } from '../spend/fuse.ts';
+import { handoverNotice } from './shared/handover.ts';
+import { respond } from './shared/respond.ts';
+import { onSubagentEnd } from './shared/subagent-end.ts';
+
+respond(async (input) => {
+  // Our commands work whatever else is stopped.
+  if (typesOurCommand(input.prompt)) return undefined;
+  const reply = stopIfHandedOver(input) ?? fuseAtPrompt(input);
+  if (reply?.continue === false) return reply;
+  const advice = isWakeUp(input.prompt) ? await onSubagentEnd(input) : undefined;
+  const systemMessage = [reply?.systemMessage, warningAtPrompt(input)].filter(Boolean).join('\n');
+  return systemMessage ? { ...advice, systemMessage } : advice;
+});
+
+function stopIfHandedOver({ session_id: id, prompt }: HookInput): HookReply | undefined {
+  const notice = handoverNotice(id);
+  if (!notice) return undefined;
+  if (!notice.ended || isWakeUp(prompt) || isBuiltInContinuation(prompt)) return stop(notice.text);
+  removeNote(id, 'handover');
+  return stop(`${notice.text}\nYour prompt was not sent. To go on here regardless, press ↑ and send it again.`);
+}
