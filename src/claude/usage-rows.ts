@@ -66,7 +66,7 @@ export function skimUsageRows(lines: string[], visit: (row: UsageRow) => void): 
   for (let index = 0; index < lines.length; index++) {
     const parts = next;
     next = skim(lines[index + 1]);
-    if (parts && parts.id === next?.id && parts.output <= next.output) continue;
+    if (parts && next && parts.id === next.id && parts.output <= next.output) continue;
     const usage = parts && parse<Usage>(parts.usage);
     const row = usage ? usageRow(parts.id, parts.model, usage, parts.time) : parseUsageRow(lines[index] ?? '');
     if (row) visit(row);

@@ -8,55 +8,68 @@ const ENTRY_BYTES = ID_BYTES + FIELDS * Uint32Array.BYTES_PER_ELEMENT;
 /** A hook looks up a few calls, which costs less than indexing them all. */
 const SEARCHES_BEFORE_INDEXING = 64;
 
-/** The largest counts seen for each model call. Saved as flat arrays, which load with no parsing. */
+/** The largest counts seen for each model call, in flat arrays: they load with no parsing and stay off the heap. */
 export class Ledger {
-  readonly #ids: Float64Array;
-  readonly #counts: Uint32Array;
-  readonly #changed = new Map<number, Counts>();
-  #places: Map<number, number> | undefined;
+  #size: number;
+  #ids: Float64Array;
+  #counts: Uint32Array;
+  /** A hash table, by linear probing, of each id's place plus one. */
+  #index: Uint32Array | undefined;
   #searches = 0;
 
   /** `saved` is what `toBytes` gave, at an offset that is a multiple of eight. */
   constructor(saved: Uint8Array = new Uint8Array()) {
-    const size = saved.length / ENTRY_BYTES;
-    this.#ids = new Float64Array(saved.buffer, saved.byteOffset, size);
-    this.#counts = new Uint32Array(saved.buffer, saved.byteOffset + size * ID_BYTES, size * FIELDS);
+    this.#size = saved.length / ENTRY_BYTES;
+    this.#ids = new Float64Array(saved.buffer, saved.byteOffset, this.#size);
+    this.#counts = new Uint32Array(saved.buffer, saved.byteOffset + this.#size * ID_BYTES, this.#size * FIELDS);
   }
 
   /** Enters a row of a call, and returns what it adds to that call's earlier rows, if anything. */
   enter(callId: string, counts: Counts): Counts | undefined {
     const id = fingerprint(callId);
-    const earlier = this.#changed.get(id) ?? this.#saved(id);
+    const place = this.#find(id);
+    const earlier = place < 0 ? NOTHING : ([...this.#counts.subarray(place * FIELDS, (place + 1) * FIELDS)] as Counts);
     const added = excess(counts, earlier);
     if (!added.some(Boolean)) return undefined;
-    this.#changed.set(id, sum(earlier, added));
+    const start = (place < 0 ? this.#append(id) : place) * FIELDS;
+    this.#counts.set(sum(earlier, added), start);
     return added;
   }
 
   toBytes(): Uint8Array {
-    const fresh = [...this.#changed.keys()].filter((id) => this.#place(id) < 0);
-    const bytes = new Uint8Array((this.#ids.length + fresh.length) * ENTRY_BYTES);
-    const whole = new Ledger(bytes);
-    whole.#ids.set(this.#ids);
-    whole.#ids.set(fresh, this.#ids.length);
-    whole.#counts.set(this.#counts);
-    let next = this.#ids.length;
-    this.#changed.forEach((counts, id) => {
-      const place = this.#place(id);
-      whole.#counts.set(counts, (place < 0 ? next++ : place) * FIELDS);
-    });
-    return bytes;
+    const parts = [this.#ids.subarray(0, this.#size), this.#counts.subarray(0, this.#size * FIELDS)];
+    return Buffer.concat(parts.map((part) => new Uint8Array(part.buffer, part.byteOffset, part.byteLength)));
   }
 
-  #saved(id: number): Counts {
-    const place = this.#place(id);
-    return place < 0 ? NOTHING : ([...this.#counts.subarray(place * FIELDS, (place + 1) * FIELDS)] as Counts);
+  #find(id: number): number {
+    if (this.#searches++ < SEARCHES_BEFORE_INDEXING) return this.#ids.subarray(0, this.#size).lastIndexOf(id);
+    if (!this.#index) {
+      this.#index = new Uint32Array(2 * this.#ids.length + 1);
+      for (let place = 0; place < this.#size; place++) {
+        this.#index[this.#cellOf(this.#index, this.#ids[place] ?? 0)] = place + 1;
+      }
+    }
+    return (this.#index[this.#cellOf(this.#index, id)] ?? 0) - 1;
   }
 
-  #place(id: number): number {
-    if (!this.#ids.length) return -1;
-    if (this.#searches++ < SEARCHES_BEFORE_INDEXING) return this.#ids.lastIndexOf(id);
-    this.#places ??= new Map(Array.from(this.#ids, (saved, place) => [saved, place]));
-    return this.#places.get(id) ?? -1;
+  /** The cell that holds the id, or the free one where it belongs. */
+  #cellOf(index: Uint32Array, id: number): number {
+    let cell = (id >>> 2) % index.length;
+    while (index[cell] && this.#ids[(index[cell] ?? 0) - 1] !== id) cell = (cell + 1) % index.length;
+    return cell;
+  }
+
+  #append(id: number): number {
+    if (this.#size === this.#ids.length) {
+      const [ids, counts] = [this.#ids, this.#counts];
+      this.#ids = new Float64Array(2 * this.#size + 1024);
+      this.#counts = new Uint32Array(this.#ids.length * FIELDS);
+      this.#ids.set(ids);
+      this.#counts.set(counts);
+      this.#index = undefined;
+    }
+    this.#ids[this.#size] = id;
+    if (this.#index) this.#index[this.#cellOf(this.#index, id)] = this.#size + 1;
+    return this.#size++;
   }
 }
