@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
+import type { Session } from '../claude/sessions.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
 import { surveySettings } from '../settings/load.ts';
 import { Failure } from '../system/errors.ts';
@@ -11,8 +12,6 @@ import { currentReading } from './cache.ts';
 import { forgetSteps } from './loops.ts';
 import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
 import { type Tally, tallySince } from './tally.ts';
-
-export type Session = { id: string; transcript: string };
 
 const number = v.number();
 

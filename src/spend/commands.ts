@@ -1,3 +1,4 @@
+import type { Session } from '../claude/sessions.ts';
 import { type Amount, formatAmount, parseAmount } from '../settings/amount.ts';
 import { loadSettings, surveySettings } from '../settings/load.ts';
 import { nearest } from '../settings/nearest.ts';
@@ -13,7 +14,6 @@ import {
   haltReason,
   liftHalt,
   readBudget,
-  type Session,
 } from './budget.ts';
 import { currentReading } from './cache.ts';
 import { totalOf } from './prices.ts';

@@ -18,7 +18,7 @@ import { currentReading } from './cache.ts';
 import { forgetSteps, noteStep, REPEATS } from './loops.ts';
 import { type Prices, totalOf } from './prices.ts';
 
-export type Verdict = { halt: Halt } | { warning: string } | undefined;
+type Verdict = { halt: Halt } | { warning: string } | undefined;
 
 const WARN_AT_PERCENT = 80;
 /** Claude Code buffers its transcript, and has written the present step this many ms later. */

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { SECOND } from '../system/clock.ts';
+import { claudeDir } from './folders.ts';
+
+type Figure = { percent: number; resetsAt: number };
+
+/** What Claude Code tells the status line. */
+export type StatusInput = {
+  sessionId?: string;
+  transcript?: string;
+  /** The server's figures. None before the first reply, with an API key, and on some subscriptions. */
+  windows: { fiveHour?: Figure; sevenDay?: Figure };
+  awaitsFirstReply: boolean;
+  paysPerToken: boolean;
+};
+
+type RawFigure = { used_percentage?: unknown; resets_at?: unknown };
+type Raw = {
+  session_id?: unknown;
+  transcript_path?: unknown;
+  rate_limits?: { five_hour?: RawFigure; seven_day?: RawFigure };
+  context_window?: { current_usage?: unknown };
+  prompt_cache?: { ttl?: unknown };
+};
+
+const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
+const CLOUD_VARIABLES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+
+/** A field of an unexpected shape counts as absent. */
+export function parseStatusInput(text: string): StatusInput {
+  const raw: Raw = JSON.parse(text.trim() || '{}') ?? {};
+  const windows = { fiveHour: figure(raw.rate_limits?.five_hour), sevenDay: figure(raw.rate_limits?.seven_day) };
+  return {
+    sessionId: typeof raw.session_id === 'string' ? raw.session_id : undefined,
+    transcript: typeof raw.transcript_path === 'string' ? raw.transcript_path : undefined,
+    windows,
+    awaitsFirstReply: raw.context_window?.current_usage === null,
+    paysPerToken: !windows.fiveHour && !windows.sevenDay && usesKey(raw.prompt_cache?.ttl),
+  };
+}
+
+function figure(raw: RawFigure | undefined): Figure | undefined {
+  const { used_percentage: percent, resets_at: seconds } = raw ?? {};
+  if (typeof percent !== 'number' || typeof seconds !== 'number') return undefined;
+  return { percent, resetsAt: seconds * SECOND };
+}
+
+/**
+ * A key in the environment may have been declined, and one from a helper is not there. So the cache is asked too,
+ * which a subscription keeps for an hour and a key for five minutes. If the two disagree, a stored login decides.
+ */
+function usesKey(cacheLifetime: unknown): boolean {
+  if (CLOUD_VARIABLES.some((name) => /^(1|true)$/i.test(process.env[name] ?? ''))) return true;
+  const hasKey = KEY_VARIABLES.some((name) => process.env[name]);
+  if (cacheLifetime !== (hasKey ? '1h' : '5m')) return hasKey;
+  return !existsSync(join(claudeDir(), '.credentials.json'));
+}

@@ -1,0 +1,33 @@
+import { Argument, type Command } from 'commander';
+import { findSession, type Session } from '../../claude/sessions.ts';
+import { loadSettings } from '../../settings/load.ts';
+import { budgetStatus, haltReason } from '../../spend/budget.ts';
+import { ACTIONS, parseRequest, perform } from '../../spend/commands.ts';
+import { show } from '../output.ts';
+
+type Options = { session?: string; json?: boolean };
+
+export function define(command: Command): void {
+  // The actions are listed for help and completion only, since an amount alone arms.
+  const action = Object.assign(new Argument('[action]', 'status unless given'), { argChoices: [...ACTIONS] });
+  command
+    .addArgument(action)
+    .argument('[amount...]', "dollars as 5usd or '$5' (in quotes, or the shell takes it), tokens as 200k")
+    .option('--session <id>', 'a session id or its beginning (default: the latest of this folder)')
+    .option('--json', 'print JSON')
+    .action(run);
+}
+
+function run(word: string | undefined, words: string[], options: Options): void {
+  const { action, amount } = parseRequest([word ?? '', ...words].join(' '));
+  let session: Session | undefined;
+  const find = (): Session => (session ??= findSession({ id: options.session, cwd: process.cwd() }));
+  const message = perform(action, amount, find, (next) => `overtime-ctl budget ${next}`);
+  if (!session) {
+    show({ defaultBudget: loadSettings().defaultBudget }, options.json, () => message);
+    return;
+  }
+  const { id } = session;
+  const record = { sessionId: id, budget: budgetStatus(session) ?? null, halted: haltReason(id) ?? null };
+  show(record, options.json, () => `Session ${id.slice(0, 8)}: ${message}`);
+}

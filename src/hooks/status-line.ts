@@ -1,0 +1,3 @@
+import { runPrecompiled } from './shared/precompiled.ts';
+
+runPrecompiled('hook-status-line.body.cjs');

@@ -1,0 +1,44 @@
+import type { StatusInput } from '../claude/status-input.ts';
+import { type Settings, surveySettings } from '../settings/load.ts';
+import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
+import { currentReading } from './cache.ts';
+import { estimatePercent } from './estimate.ts';
+import { hasPrice, modelOf, totalOf } from './prices.ts';
+import { emptyReading, type Reading } from './reading.ts';
+import { recordWindows, type Windows } from './windows.ts';
+
+/** Where a session stands, for its status line. */
+export type Gauge = {
+  windows: Windows;
+  /** Percent of the 5-hour window, only where the server gives no figure. */
+  estimate?: number;
+  /** Only where tokens are paid for. */
+  spend?: { usd: number; guessed: boolean };
+  budget?: BudgetStatus;
+  halted: boolean;
+};
+
+/** Opens the transcript only if the server's figures leave something to ask of it. */
+export function readGauge(input: StatusInput, now: number): Gauge {
+  const { sessionId, transcript, paysPerToken } = input;
+  const windows = paysPerToken ? {} : recordWindows(input.windows, now, sessionId);
+  if (!sessionId) return { windows, halted: false };
+  const gauge: Gauge = { windows, halted: haltReason(sessionId) !== undefined };
+  const budget = readBudget(sessionId);
+  const figures = windows.fiveHour ?? windows.sevenDay ?? input.windows.fiveHour ?? input.windows.sevenDay;
+  if (figures && !budget) return gauge;
+
+  const { prices, warnAt } = surveySettings().settings;
+  const reading = transcript ? currentReading(transcript) : emptyReading();
+  if (budget) gauge.budget = statusOf(sessionId, budget, reading.tally, prices);
+  if (paysPerToken) gauge.spend = spendOf(reading, prices);
+  if (!figures && (!paysPerToken || warnAt)) {
+    gauge.estimate = estimatePercent(sessionId, reading.slots, warnAt, now) || undefined;
+  }
+  return gauge;
+}
+
+function spendOf({ tally }: Reading, prices: Settings['prices']): Gauge['spend'] {
+  const guessed = Object.keys(tally).some((rate) => !hasPrice(modelOf(rate), prices));
+  return { usd: totalOf(tally, prices).usd, guessed };
+}

@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { realClaude } from '../support/claude.ts';
+import { bash, inTurn } from '../support/mock-api.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { usageCosting } from '../support/spending.ts';
+
+const SHELL = ['--allowedTools', 'Bash'];
+const STEP = 0.3;
+
+async function setUp(context) {
+  const box = sandbox(context, { env: { CLAUDE_CODE_FORK_SUBAGENT: '0' } });
+  const claude = await realClaude(context, box);
+  await box.cli(['install'], { reject: true });
+  const { api } = claude;
+  // Gives up after many steps, so that a fuse that fails to blow fails the test instead of hanging it.
+  const work = () =>
+    api.requests.length > 30 ? {} : { ...bash(`echo ${api.requests.length}`), usage: usageCosting(STEP) };
+  const paidSteps = () => api.requests.filter(({ reply }) => reply.usage).length;
+  return { box, claude, api, work, paidSteps };
+}
+
+const delegate = (more) => ({
+  name: 'Agent',
+  input: { description: 'Dig', prompt: 'Dig on', subagent_type: 'general-purpose', run_in_background: false, ...more },
+});
+
+test("dollars equal Claude Code's own, with subagents, several models and a compaction", async (context) => {
+  const { box, claude, api } = await setUp(context);
+  const cached = { cache_read_input_tokens: 120_000, cache_creation_input_tokens: 9000 };
+  const hourly = { ...cached, cache_creation: { ephemeral_1h_input_tokens: 7000, ephemeral_5m_input_tokens: 2000 } };
+  const main = inTurn(
+    { tools: [delegate({ model: 'haiku' }), delegate({ model: 'fable' })], usage: hourly },
+    { usage: { ...hourly, speed: 'fast', inference_geo: 'us', server_tool_use: { web_search_requests: 2 } } },
+    { text: '<summary>Dug.</summary>', usage: { input_tokens: 30_000, output_tokens: 5000 } },
+  );
+  api.answer = ({ subagent, afterTool }) => (subagent ? { ...(afterTool ? {} : bash('true')), usage: cached } : main());
+  const { session_id } = await claude.print('Dig', SHELL);
+  const { total_cost_usd } = await claude.print('/compact', ['--resume', session_id, '--model', 'sonnet']);
+
+  const spend = await box.json(['spend']);
+  expect(Object.keys(spend.byModel)).toHaveLength(4);
+  expect(spend.byAgent.compaction.output).toBe(5000);
+  expect(spend.usd).toBeCloseTo(total_cost_usd, 8);
+});
+
+test('an endless task stops at the step that reaches BURNSTOP_BUDGET, and stays stopped', async (context) => {
+  const { claude, api, work, paidSteps } = await setUp(context);
+  api.answer = work;
+  const result = await claude.print('Work', SHELL, { env: { BURNSTOP_BUDGET: '$1' } });
+  expect(result.terminal_reason).toBe('hook_stopped');
+  await claude.print('Go on', ['--resume', result.session_id, ...SHELL]);
+  expect(paidSteps()).toBe(4);
+});
+
+test.for(['with tools', 'that only talks'])('a goal %s stops at the default budget', async (kind, context) => {
+  const { box, claude, api, work, paidSteps } = await setUp(context);
+  await box.cli(['budget', 'default', '$1'], { reject: true });
+  api.answer = () => ({ ...work(), ...(kind === 'with tools' && api.requests.length % 2 ? {} : { tool: undefined }) });
+  api.answerSide = () => ({ text: JSON.stringify({ ok: api.requests.length > 30, reason: 'Not yet' }) });
+  await claude.print('/goal the tests pass', SHELL);
+  expect(api.sideRequests.length).toBeGreaterThan(0);
+  expect(paidSteps()).toBe(4);
+});
+
+test('spend in subagents stops them and their parent', async (context) => {
+  const { claude, api, work, paidSteps } = await setUp(context);
+  api.answer = ({ subagent }) => (subagent ? work() : { tools: [delegate(), delegate()] });
+  await claude.print('Work', SHELL, { env: { BURNSTOP_BUDGET: '$2' } });
+  expect([7, 8]).toContain(paidSteps());
+  expect(api.requests.filter(({ subagent }) => !subagent)).toHaveLength(1);
+});
+
+test('an agent that repeats itself is stopped at the fifth call', async (context) => {
+  const { claude, api } = await setUp(context);
+  api.answer = () => (api.requests.length > 30 ? {} : bash('cat missing'));
+  await claude.print('Work', SHELL, { env: { BURNSTOP_BUDGET: '$100' } });
+  expect(api.requests).toHaveLength(5);
+});
+
+test('in the terminal, a halt stops a background agent and its wake-up, and commands cost nothing', async (context) => {
+  const { box, claude, api, work, paidSteps } = await setUp(context);
+  delete box.env.CLAUDE_CODE_FORK_SUBAGENT;
+  const main = inTurn({ tool: delegate({ run_in_background: true }) }, { text: 'Started.' }, { text: 'Carrying on.' });
+  api.answer = ({ subagent }) => (subagent ? work() : main());
+  const term = await claude.open(['--permission-mode', 'acceptEdits', ...SHELL]);
+  await term.submit('/budget-arm $1');
+  await term.see('Budget armed: $1 from now');
+  expect(api.requests).toEqual([]);
+
+  await term.submit('Work in the background');
+  await term.see('spent of a $1 budget');
+  await term.submit('/budget-reset');
+  await term.see('The halt is lifted');
+  expect(paidSteps()).toBe(4);
+  expect(term.screen()).not.toContain('Carrying on.');
+  await term.submit('Now go on');
+  await term.see('Carrying on.');
+});
