@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { projectFolder } from '../claude/sessions.ts';
 import { writeAtomic } from '../system/files.ts';
+import { actAsTerminalUi } from './stand-in-ui.ts';
 
 type RunSettings = { env: Record<string, string>; hooks: Record<string, { hooks: { command: string }[] }[]> };
 
@@ -17,6 +18,7 @@ export async function actAsClaude(args: string[]): Promise<void> {
   else if (args.includes('--resume'))
     await resume(after('--resume'), JSON.parse(readFileSync(after('--settings'), 'utf8')));
   else if (args.includes('-p')) startSession(after('-p'));
+  else if (process.stdin.isTTY) await actAsTerminalUi();
 }
 
 function startSession(prompt: string): void {

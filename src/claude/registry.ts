@@ -22,12 +22,28 @@ export type OpenSession = { id: string; cwd: string; startedAt: number; doing: '
 
 /** The sessions that some Claude Code has open now. */
 export function openSessions(): OpenSession[] {
-  const dir = join(claudeDir(), 'sessions');
-  return listDir(dir)
-    .filter((name) => /^\d+\.json$/.test(name))
-    .map((name) => parseIfValid(Entry, readText(join(dir, name))))
-    .flatMap((entry) => (entry && isRunning(entry) ? [entry] : []))
-    .map((entry) => ({ id: entry.sessionId, cwd: entry.cwd, startedAt: entry.startedAt, doing: doingOf(entry) }));
+  return registeredPids()
+    .map(entryOf)
+    .flatMap((entry) => (entry && isRunning(entry) ? [describe(entry)] : []));
+}
+
+/** Some may be of processes that were killed. */
+export function registeredPids(): number[] {
+  return listDir(join(claudeDir(), 'sessions')).flatMap((name) => /^\d+(?=\.json$)/.exec(name)?.map(Number) ?? []);
+}
+
+/** The session of a process that is known to be alive. */
+export function sessionOfProcess(pid: number): OpenSession | undefined {
+  const entry = entryOf(pid);
+  return entry && describe(entry);
+}
+
+function entryOf(pid: number): v.InferOutput<typeof Entry> | undefined {
+  return parseIfValid(Entry, readText(join(claudeDir(), 'sessions', `${pid}.json`)));
+}
+
+function describe(entry: v.InferOutput<typeof Entry>): OpenSession {
+  return { id: entry.sessionId, cwd: entry.cwd, startedAt: entry.startedAt, doing: doingOf(entry) };
 }
 
 /** An entry outlives a killed process, whose pid another may have by now. */

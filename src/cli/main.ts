@@ -4,8 +4,8 @@ import { codeOf, Failure, Misuse, messageOf } from '../system/errors.ts';
 import { printable } from '../system/text.ts';
 import { buildProgram } from './program.ts';
 
-/** Every other verb first sweeps up after crashes. These must touch nothing, or do their own sweeping. */
-const UNSWEPT = ['check', 'completions', 'cleanup', 'doctor', 'self-test', 'step', 'wait', 'stand-in'];
+/** Every other verb first sweeps up after crashes. These must touch nothing, start at once, or do their own sweeping. */
+const UNSWEPT = ['check', 'completions', 'cleanup', 'doctor', 'self-test', 'step', 'wait', 'stand-in', 'wrap'];
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error) => {

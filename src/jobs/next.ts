@@ -26,7 +26,10 @@ export function waitUntil(job: Job, until: number, why: string, limit?: StruckLi
 }
 
 /** When to try again after a limit. With no reset time the guesses grow, and five of them span a 5-hour window. */
-export function resumeTime({ terms, run }: Pick<Job, 'terms' | 'run'>, limit: StruckLimit): number {
+export function resumeTime(
+  { terms, run }: { terms: { buffer: number }; run?: { setbacks: { limit: number } } },
+  limit: StruckLimit,
+): number {
   if (limit.resetsAt) return limit.resetsAt + terms.buffer;
   return limit.at + Math.min(FIRST_GUESS * 2 ** (run?.setbacks.limit ?? 0), LONGEST_GUESS);
 }

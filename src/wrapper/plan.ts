@@ -1,0 +1,45 @@
+import type { StruckLimit } from '../jobs/job.ts';
+import { resumeTime } from '../jobs/next.ts';
+import { entryOfSession } from '../jobs/session-job.ts';
+import { readNote } from '../jobs/session-notes.ts';
+import { describeLimit, waitingHelps } from '../limits/limit.ts';
+import type { Settings } from '../settings/load.ts';
+import { haltReason } from '../spend/budget.ts';
+import { SECOND } from '../system/clock.ts';
+import { count } from '../system/text.ts';
+
+export type Plan = { do: 'resume'; at: number } | { do: 'nothing'; why?: string };
+
+/** An automatic job stands by for at least a minute past its time. */
+const OWN_TURN = 45 * SECOND;
+
+/** Whether the wrapper resumes after this limit, and when. `resumes` is how often it has since the user last sent a prompt. */
+export function planFor(
+  limit: StruckLimit,
+  sessionId: string | undefined,
+  resumes: number,
+  settings: Settings,
+  now: number,
+): Plan {
+  if (limit.kind === 'backoff' && !limit.resetsAt) return { do: 'nothing' };
+  const why = obstacle(limit, resumes, settings) ?? (sessionId && othersClaim(sessionId, limit, now));
+  if (why) return { do: 'nothing', why };
+  const reset = resumeTime({ terms: settings, run: { setbacks: { limit: resumes } } }, limit);
+  // A server that refuses after the reset it named must not use up every try in a second.
+  return { do: 'resume', at: reset > limit.at ? reset : limit.at + settings.retryDelay * 2 ** resumes };
+}
+
+function obstacle(limit: StruckLimit, resumes: number, { maxRetries }: Settings): string | undefined {
+  if (limit.kind !== 'backoff' && !waitingHelps(limit)) return `waiting will not lift the ${describeLimit(limit)}`;
+  return resumes > maxRetries ? `it was resumed ${count(resumes, 'time')} in a row, the most allowed` : undefined;
+}
+
+function othersClaim(sessionId: string, limit: StruckLimit, now: number): string | undefined {
+  if (readNote(sessionId, 'handover')) return 'a job has taken this conversation over';
+  if (haltReason(sessionId)) return "the session's budget is spent";
+  const { job, verdict } = entryOfSession(sessionId) ?? {};
+  if (verdict) return verdict.state === 'cancelled' && verdict.at >= limit.at ? 'you cancelled the resume' : undefined;
+  if (!job) return undefined;
+  const late = now > job.dueAt + OWN_TURN && job.dueAt > limit.at;
+  return job.origin === 'asked' || job.phase.state === 'running' || late ? `job ${job.id} will do it` : undefined;
+}
