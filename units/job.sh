@@ -98,6 +98,8 @@ tick() {
     if [ -e "$dir/failures" ]; then supervise sleep $RETRY; elif [ ! -e "$dir/again" ]; then break; fi
   done
   rm -f "$dir/ticking"
+  # Only an agent that was killed in the last moment of `clean` is still started without a setup.
+  [ -e "$dir/setup" ] || [ ! -e "$dir/final" ] || ! has launchctl || boot_out
 }
 
 # A shell runs its traps only between commands or in `wait`, which they interrupt.
@@ -125,7 +127,7 @@ after_systemd() {
 after_step() {
   drop_permissions
   rm -f "$dir/stepping"
-  [ ! -e "$dir/final" ] || clean
+  [ ! -e "$dir/final" ] || conclude
   # A step that leaves with its time already past would never be started again.
   if [ "$1" = 0 ] && ! due_within -1; then
     rm -f "$dir/failures"
@@ -144,14 +146,22 @@ give_up() {
   { printf 'failed\n%s000\n%s\n' "$(date +%s)" "$1" >"$dir/.final" && ln "$dir/.final" "$dir/final"; } ||
     true >>"$dir/final"
   rm -f "$dir/.final"
+  conclude
+}
+
+# If no step has seen the verdict, one more stops a `claude` that survived and tells the user. Does not return.
+conclude() {
+  [ ! -e "$dir/outcome-owed" ] || (launch step) </dev/null >/dev/null 2>&1
   clean
 }
 
 # Cleaning up
 
 drop_permissions() {
-  rm -f "$dir/permissions.json"
-  [ ! -e "$dir/rules-path" ] || rm -f -- "$(cat "$dir/rules-path")" "$dir/rules-path"
+  # A .tmp file is one that its writer was killed over.
+  rm -f "$dir/permissions.json" "$dir"/.permissions.json.*.tmp
+  shown=$(cat "$dir/rules-path" 2>/dev/null) || return 0
+  rm -f -- "$shown" "${shown%/*}/.${shown##*/}".*.tmp "$dir/rules-path"
 }
 
 disarm() {
@@ -169,7 +179,7 @@ disarm() {
 # Does not return.
 clean() {
   drop_permissions
-  rm -f "$dir/env.json"
+  rm -f "$dir/env.json" "$dir"/.env.json.*.tmp
   case $scheduler in
   systemd)
     # Stopping the timer waits for the very service that this runs in. The other must be gone before its file is.
@@ -188,8 +198,12 @@ clean() {
   end held
   for name in held again stepping ticking failures times setup; do rm -f "$dir/$name"; done
   # Last, because it ends this process.
-  [ "$scheduler" != launchd ] || exec launchctl bootout "gui/$(id -u)/overtime.$id" 2>/dev/null
+  [ "$scheduler" != launchd ] || boot_out
   exit 0
+}
+
+boot_out() {
+  exec launchctl bootout "gui/$(id -u)/overtime.$id" 2>/dev/null
 }
 
 end() {
@@ -313,6 +327,8 @@ discharging() {
 
 due_within() {
   read -r due _ <"$dir/times" || return 0
+  # Arithmetic on a damaged file would end the shell.
+  case $due in '' | 0?* | *[!0-9]*) return 0 ;; esac
   [ $((due - $(date +%s))) -le "$1" ]
 }
 

@@ -1,12 +1,8 @@
-import { existsSync, rmSync } from 'node:fs';
-import { jobDir, jobFile } from '../jobs/files.ts';
 import { readEntry } from '../jobs/store.ts';
 import { type FinalState, writeVerdict } from '../jobs/verdict.ts';
-import { removeRunFiles } from '../run/project-files.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { armedJobs } from '../schedulers/health.ts';
-import { SECOND } from '../system/clock.ts';
-import { stopMarked } from '../system/processes.ts';
+import { settle } from './settle.ts';
 
 export function cancelJob(id: string): Promise<boolean> {
   return endJob(id, 'cancelled', 'You cancelled it.');
@@ -21,12 +17,7 @@ export async function endJob(id: string, state: FinalState, reason: string): Pro
 
 /** Removes the timer, lock, processes, permissions and environment of a job that has ended or been deleted. */
 export async function dismantle(id: string): Promise<void> {
-  const exists = existsSync(jobDir(id));
-  const name =
-    armedJobs().find((armed) => armed.id === id)?.name ?? (exists ? readEntry(id).job?.scheduler : undefined);
+  const name = armedJobs().find((armed) => armed.id === id)?.name ?? readEntry(id).job?.scheduler;
   if (name) await (await schedulerNamed(name)).disarm(id);
-  await stopMarked(id, 5 * SECOND);
-  if (!exists) return;
-  removeRunFiles(id);
-  rmSync(jobFile(id, 'env.json'), { force: true });
+  await settle(id);
 }

@@ -3,13 +3,12 @@ import { afterAttempt, type Ending } from '../jobs/after-attempt.ts';
 import { recordEvent } from '../jobs/events.ts';
 import type { Job, StartedJob } from '../jobs/job.ts';
 import type { Next } from '../jobs/next.ts';
-import { hasEnded, liveJobs, saveJob } from '../jobs/store.ts';
+import { allEntries, hasEnded, liveJobs, saveJob } from '../jobs/store.ts';
 import { attempt } from '../run/attempt.ts';
 import type { Environment } from '../run/environment.ts';
-import { removeRunFiles } from '../run/project-files.ts';
 import { inspect } from '../snapshots/repository.ts';
 import { removeSandboxLeftovers } from '../snapshots/sandbox.ts';
-import { MINUTE, SECOND } from '../system/clock.ts';
+import { SECOND } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { stateDir } from '../system/folders.ts';
 import { withLock } from '../system/lock.ts';
@@ -18,6 +17,8 @@ import { announce } from './announce.ts';
 import { rivalOf } from './observe.ts';
 import { preflight } from './preflight.ts';
 import { prepareRun, saveWork } from './prepare-run.ts';
+import { stopRun } from './settle.ts';
+import { pulseOf } from './timer.ts';
 
 /** The job as it now is, and what follows. Nothing follows if the decision is to be taken afresh. */
 export type Progress = { job: Job; next?: Next };
@@ -26,10 +27,12 @@ export type Progress = { job: Job; next?: Next };
 export async function runJob(due: Job, on: 'session' | 'copy', env: Environment, stop: AbortSignal): Promise<Progress> {
   const claimed = await claimTree(due);
   if (!claimed) return { job: due };
+  await evictEnded(claimed);
   if (!claimed.run)
     await preflight({ ...claimed.setup, project: claimed.project, sandbox: claimed.terms.sandbox, env });
-  const prepared = await prepareRun(claimed, on, env, Date.now());
-  if ('do' in prepared) return { job: claimed, next: prepared };
+  const prepared = await prepareStoppably(claimed, on, env, stop);
+  // A checkpoint that was stopped has not failed.
+  if ('do' in prepared) return { job: claimed, next: stop.aborted ? undefined : prepared };
 
   let job: StartedJob = {
     ...prepared,
@@ -46,7 +49,7 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
   let beatAt = Date.now();
   const why = due.phase.state === 'waiting' ? due.phase.why : undefined;
   const { ending, lastMessage } = await attempt(job, env, why, () => {
-    if (Date.now() - beatAt > MINUTE) {
+    if (Date.now() - beatAt > pulseOf(job)) {
       beatAt = Date.now();
       beat();
     }
@@ -59,8 +62,7 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
 
 /** A step that finds its job `running` knows that the last one died, and perhaps left its `claude` alive. */
 export async function recover(job: Job, env: Environment): Promise<Progress> {
-  await stopMarked(job.id, 5 * SECOND);
-  removeRunFiles(job.id);
+  await stopRun(job.id);
   if (job.terms.sandbox) await removeSandboxLeftovers(job.project, env);
   const { run, phase } = job;
   const seenAt = phase.state === 'waiting' ? job.dueAt : phase.seenAt;
@@ -84,6 +86,33 @@ async function conclude(job: StartedJob, ending: Ending, env: Environment, at = 
   const tree = ours ? { ...job.tree, branch: position.branch, head: position.head, at: now } : job.tree;
   const { next, setbacks } = afterAttempt(job, ending, at);
   return { job: { ...job, tree, run: { ...job.run, setbacks, endedAt: now } }, next };
+}
+
+/** Git and its hooks get the run's mark, so that none outlives the job, and a hanging one cannot hold up a cancel. */
+async function prepareStoppably(
+  job: Job,
+  on: 'session' | 'copy',
+  env: Environment,
+  stop: AbortSignal,
+): Promise<StartedJob | Next> {
+  let patience: NodeJS.Timeout | undefined;
+  const hurry = (): void => {
+    patience = setTimeout(() => stopMarked(job.id, SECOND), 3 * SECOND);
+  };
+  stop.addEventListener('abort', hurry);
+  try {
+    return await prepareRun(job, on, { ...env, OVERTIME_JOB: job.id }, Date.now());
+  } finally {
+    stop.removeEventListener('abort', hurry);
+    clearTimeout(patience);
+  }
+}
+
+/** A cancelled job frees its work tree at once, while its `claude` may take some seconds to go. */
+async function evictEnded({ tree }: Job): Promise<void> {
+  for (const { id, job, verdict } of allEntries()) {
+    if (verdict && job?.tree.top === tree.top && job.run && !job.run.endedAt) await stopRun(id);
+  }
 }
 
 function claimTree(job: Job): Promise<Job | undefined> {

@@ -4,20 +4,19 @@ import { decide } from '../jobs/decide.ts';
 import { recordEvent } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
-import type { Next } from '../jobs/next.ts';
-import { hasEnded, readEntry, readJob, saveJob } from '../jobs/store.ts';
+import { finish, type Next } from '../jobs/next.ts';
+import { hasEnded, readJob, saveJob } from '../jobs/store.ts';
 import { type FinalState, writeVerdict } from '../jobs/verdict.ts';
 import { readEnvironment } from '../run/environment.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { MINUTE, SECOND } from '../system/clock.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
-import { writeAtomic } from '../system/files.ts';
-import { stopMarked } from '../system/processes.ts';
-import { announceEnd } from './announce.ts';
+import { admit } from './admit.ts';
 import { observe } from './observe.ts';
-import { preflight } from './preflight.ts';
+import { replacement } from './replaced.ts';
 import { type Progress, recover, runJob } from './run-job.ts';
-import { timerOf } from './timer.ts';
+import { owesOutcome, settle, stopRun } from './settle.ts';
+import { pulseOf, timerOf } from './timer.ts';
 
 /** A timer that ticks while its step runs is lost, so this close to the due time the step stays. */
 const STAY_WITHIN = MINUTE;
@@ -34,20 +33,19 @@ export async function step(id: string, stop: AbortSignal): Promise<void> {
   } catch (error) {
     // Anything else is a bug or a passing fault, which the scheduler retries a few times.
     if (stop.aborted || !(error instanceof Failure || codeOf(error) === 'ENOSPC')) throw error;
-    await stopMarked(id, 5 * SECOND);
+    await stopRun(id);
+    // On a full disk this makes room for the verdict.
     rmSync(jobFile(id, 'env.json'), { force: true });
-    await end(id, 'failed', error instanceof Failure ? error.message : `The disk is full: ${messageOf(error)}`);
+    end(id, 'failed', error instanceof Failure ? error.message : `The disk is full: ${messageOf(error)}`);
   }
+  if (hasEnded(id)) await settle(id);
 }
 
 async function advance(found: Job, stop: AbortSignal): Promise<void> {
   const { id, setup } = found;
   const env = readEnvironment(id);
   process.env.CLAUDE_CONFIG_DIR = setup.configDir;
-  if (!existsSync(jobFile(id, 'checked'))) {
-    await preflight({ ...setup, project: found.project, sandbox: found.terms.sandbox, env });
-    writeAtomic(jobFile(id, 'checked'), '');
-  }
+  if (!owesOutcome(id)) await admit(found, env, stop);
 
   let { job, next }: Progress = found.phase.state === 'running' ? await recover(found, env) : { job: found };
   // A crash may have come between saving a new time and telling the scheduler.
@@ -60,7 +58,8 @@ async function advance(found: Job, stop: AbortSignal): Promise<void> {
     if (!next) {
       if (stop.aborted || hasEnded(id)) return;
       job = takeStartRequest(job);
-      next = decide(job, await observe(job, env, Date.now()), Date.now());
+      const replaced = replacement(job);
+      next = replaced ? finish('superseded', replaced) : decide(job, await observe(job, env, Date.now()), Date.now());
     }
     if (next.do === 'run') {
       await rearm();
@@ -99,7 +98,7 @@ function record(job: Job, next: Exclude<Next, { do: 'run' }>, now: number): Job 
   let changed = job;
   if (next.do === 'watch') {
     const same = phase.state === 'watching' && phase.why === next.why;
-    if (same && now - phase.seenAt < Math.min(MINUTE, job.terms.catchUp / 4)) return job;
+    if (same && now - phase.seenAt < pulseOf(job)) return job;
     if (!same) recordEvent(id, { type: 'watch', why: next.why });
     const since = phase.state === 'watching' ? phase.since : now;
     changed = { ...job, phase: { state: 'watching', why: next.why, since, seenAt: now } };
@@ -114,8 +113,6 @@ function record(job: Job, next: Exclude<Next, { do: 'run' }>, now: number): Job 
   return changed;
 }
 
-async function end(id: string, state: FinalState, reason: string): Promise<void> {
-  if (writeVerdict(id, { state, at: Date.now(), reason }) && existsSync(jobFile(id, 'checked'))) {
-    await announceEnd(id, readEntry(id).job?.project, state, reason);
-  }
+function end(id: string, state: FinalState, reason: string): void {
+  writeVerdict(id, { state, at: Date.now(), reason });
 }

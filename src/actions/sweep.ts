@@ -4,12 +4,16 @@ import { jobDir, jobFile } from '../jobs/files.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { deleteJob, hasEnded, jobIds, readEntry } from '../jobs/store.ts';
 import { markRead } from '../jobs/unread.ts';
+import type { FinalState } from '../jobs/verdict.ts';
 import { armedJobs, looksArmed } from '../schedulers/health.ts';
+import type { SchedulerName } from '../schedulers/scheduler.ts';
 import { surveySettings } from '../settings/load.ts';
 import { DAY, MINUTE } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { listDir, writeAtomic } from '../system/files.ts';
 import { stateDir } from '../system/folders.ts';
+import { replacement } from './replaced.ts';
+import { owesOutcome } from './settle.ts';
 import { timerOf } from './timer.ts';
 
 export type Swept = { repaired: string[]; dismantled: string[]; pruned: string[]; problems: string[] };
@@ -24,11 +28,11 @@ const ARMING = MINUTE;
 export async function sweep(now: number, thorough = false): Promise<Swept> {
   const swept: Swept = { repaired: [], dismantled: [], pruned: [], problems: [] };
   const ids = new Set(jobIds());
-  const armed = new Set(armedJobs().map(({ id }) => id));
-  for (const id of new Set([...ids, ...armed])) {
+  const armed = new Map(armedJobs().map(({ id, name }) => [id, name]));
+  for (const id of new Set([...ids, ...armed.keys()])) {
     try {
       if (ids.has(id) && !hasEnded(id)) await tendLive(id, now, thorough, swept);
-      else if (armed.has(id) || existsSync(jobFile(id, 'env.json'))) await tendEnded(id, now, thorough, swept);
+      else if (armed.has(id) || isUnsettled(id)) await tendEnded(id, armed.get(id), now, thorough, swept);
     } catch (error) {
       swept.problems.push(`Job ${id}: ${messageOf(error)}`);
     }
@@ -50,18 +54,33 @@ async function tendLive(id: string, now: number, thorough: boolean, swept: Swept
   const { job, verdict } = readEntry(id);
   const checked = existsSync(jobFile(id, 'checked'));
   if (!checked && now - changedAt(jobDir(id)) < ARMING) return;
-  if (!job) {
-    await (await import('./cancel.ts')).endJob(id, 'failed', verdict.reason);
+  const end = async (state: FinalState, reason: string): Promise<void> => {
+    await (await import('./cancel.ts')).endJob(id, state, reason);
     swept.dismantled.push(id);
-  } else if (thorough || !looksArmed(job.scheduler, id)) {
+  };
+  if (!job) return end('failed', verdict.reason);
+  const replaced = replacement(job);
+  if (replaced) return end('superseded', replaced);
+  if (thorough || !looksArmed(job.scheduler, id)) {
     const { schedulerNamed } = await import('../schedulers/choose.ts');
     if (await (await schedulerNamed(job.scheduler)).repair(timerOf(job))) swept.repaired.push(id);
   }
 }
 
-async function tendEnded(id: string, now: number, thorough: boolean, swept: Swept): Promise<void> {
-  // Its own step may still be sending the notification.
-  if (!thorough && now - changedAt(jobFile(id, 'final')) < MINUTE / 4) return;
+function isUnsettled(id: string): boolean {
+  return owesOutcome(id) || existsSync(jobFile(id, 'env.json'));
+}
+
+async function tendEnded(
+  id: string,
+  scheduler: SchedulerName | undefined,
+  now: number,
+  thorough: boolean,
+  swept: Swept,
+): Promise<void> {
+  // Its own step may still be sending the notification, and the scheduler cleans up after that.
+  const inHand = scheduler && now - changedAt(jobFile(id, 'final')) < MINUTE / 4 && looksArmed(scheduler, id);
+  if (inHand && !thorough) return;
   await (await import('./cancel.ts')).dismantle(id);
   swept.dismantled.push(id);
 }

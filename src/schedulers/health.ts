@@ -4,14 +4,14 @@ import { listDir } from '../system/files.ts';
 import { agentFiles, installedAgents } from './launchd/files.ts';
 import { liveWaiter } from './portable/files.ts';
 import type { SchedulerName } from './scheduler.ts';
-import { readSetup, setupFile } from './setup.ts';
+import { readDueAt, readSetup, setupFile } from './setup.ts';
 import { installedUnits, unitFiles } from './systemd/files.ts';
 
 /** Whether all that a live job needs is in place, judged without asking the service manager. */
 export function looksArmed(name: SchedulerName, id: string): boolean {
   const setup = readSetup(id);
-  if (setup?.scheduler !== name) return false;
-  const needed = [setup.node, setup.cli, setupFile(id, 'job.sh'), setupFile(id, 'times')];
+  if (setup?.scheduler !== name || readDueAt(id) === undefined) return false;
+  const needed = [setup.node, setup.cli, setupFile(id, 'job.sh')];
   if (name === 'systemd') needed.push(...Object.values(unitFiles(setup.units, id)));
   if (name === 'launchd') needed.push(...Object.values(agentFiles(id)));
   return needed.every((path) => existsSync(path)) && (name !== 'portable' || liveWaiter(id) !== undefined);

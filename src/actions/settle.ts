@@ -1,0 +1,46 @@
+import { existsSync, rmSync, unlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { jobDir, jobFile } from '../jobs/files.ts';
+import { readEntry } from '../jobs/store.ts';
+import { removeRunFiles } from '../run/project-files.ts';
+import { SECOND } from '../system/clock.ts';
+import { unlessMissing, writeAtomic } from '../system/files.ts';
+import { stopMarked } from '../system/processes.ts';
+import { announceEnd } from './announce.ts';
+
+/** Stops what is left of an ended job's run, and announces its verdict unless somebody has. Safe to repeat. */
+export async function settle(id: string): Promise<void> {
+  await stopRun(id);
+  rmSync(jobFile(id, 'env.json'), { force: true });
+  const { job, verdict } = readEntry(id);
+  if (verdict && takeDebt(id)) await announceEnd(id, job?.project, verdict.state, verdict.reason);
+}
+
+/** Ends a run's processes, and then takes its permissions away. */
+export async function stopRun(id: string): Promise<void> {
+  await stopMarked(id, 5 * SECOND);
+  removeRunFiles(id);
+}
+
+/** From here on the user counts on the job, and is to hear how it ends, whoever ends it. */
+export function oweOutcome(id: string): void {
+  writeAtomic(debtFile(id), '');
+}
+
+export function owesOutcome(id: string): boolean {
+  return existsSync(debtFile(id));
+}
+
+/** Of racing callers one gets true. Deleting a file works on a full disk, where making one may not. */
+function takeDebt(id: string): boolean {
+  const taken = unlessMissing(() => {
+    unlinkSync(debtFile(id));
+    return true;
+  });
+  return taken ?? false;
+}
+
+/** units/job.sh uses the same name. */
+function debtFile(id: string): string {
+  return join(jobDir(id), 'outcome-owed');
+}
