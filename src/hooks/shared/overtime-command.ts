@@ -10,6 +10,7 @@ import { currentSession } from '../../jobs/job.ts';
 import { liveJobOf } from '../../jobs/session-job.ts';
 import { readEntry } from '../../jobs/store.ts';
 import { Misuse } from '../../system/errors.ts';
+import { reportCommand } from './report-command.ts';
 
 /** The reply to `/overtime …`. */
 export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
@@ -17,6 +18,8 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
   switch (typed.toLowerCase()) {
     case 'status':
       return describeStatus(statusOf(session, Date.now()), Date.now());
+    case 'report':
+      return reportCommand(session, input.cwd);
     case 'cancel':
     case 'stop':
     case 'off':

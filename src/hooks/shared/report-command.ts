@@ -1,0 +1,25 @@
+import { dirname } from 'node:path';
+import type { Session } from '../../claude/sessions.ts';
+import { chosenEntry } from '../../jobs/choose.ts';
+import { currentSession } from '../../jobs/job.ts';
+import { entryOfSession } from '../../jobs/session-job.ts';
+import { markRead } from '../../jobs/unread.ts';
+import { buildReport } from '../../report/report.ts';
+import { renderTerminal } from '../../report/terminal.ts';
+
+/** Claude Code indents a hook's reply. */
+const WIDTH = 76;
+
+/** The reply to `/overtime report`: this session's job, else the project's latest. */
+export async function reportCommand(session: Session, cwd: string): Promise<string> {
+  const entry = entryOfSession(session.id) ?? chosenEntry(undefined, cwd);
+  const report = await buildReport(entry, Date.now());
+  const target = entry.job && currentSession(entry.job);
+  // /resume finds the sessions that are stored beside this one.
+  const beside = target && dirname(target.transcript) === dirname(session.transcript);
+  const commands = report.commands.map((command) =>
+    beside && command.name === 'continue' ? { ...command, steps: [`/resume ${target.id}`] } : command,
+  );
+  if (entry.verdict) markRead(entry.id);
+  return renderTerminal({ ...report, commands }, WIDTH);
+}

@@ -1,0 +1,35 @@
+import { oneLine } from '../system/text.ts';
+
+const WIDE =
+  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/u;
+
+/** The text as printable lines of at most `width` terminal columns, ending in `…` if `rows` cannot hold it. */
+export function wrap(text: string, width: number, rows: number): string[] {
+  const lines: string[] = [];
+  let rest = oneLine(text, (width + 1) * (rows + 1));
+  while (rest && lines.length < rows) {
+    const last = lines.length === rows - 1;
+    const fitting = leading(rest, width);
+    if (fitting === rest) return [...lines, rest];
+    if (last) return [...lines, `${leading(rest, width - 1).trimEnd()}…`];
+    const space = rest.lastIndexOf(' ', fitting.length);
+    const end = space > 0 ? space : fitting.length;
+    lines.push(rest.slice(0, end));
+    rest = rest.slice(end).trimStart();
+  }
+  return lines;
+}
+
+export function fit(text: string, width: number): string {
+  return wrap(text, width, 1).join('');
+}
+
+function leading(text: string, width: number): string {
+  let [columns, length] = [0, 0];
+  for (const character of text) {
+    columns += WIDE.test(character) ? 2 : 1;
+    if (columns > width) break;
+    length += character.length;
+  }
+  return text.slice(0, length);
+}

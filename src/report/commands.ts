@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import { claudeDir } from '../claude/folders.ts';
+import { currentSession, type Job } from '../jobs/job.ts';
+import type { State } from '../jobs/store.ts';
+import { homeDir } from '../system/folders.ts';
+import { shellQuote } from '../system/text.ts';
+import type { Work } from './work.ts';
+
+/** For a POSIX shell, in any folder. The steps are joined with `&&`. */
+export type Command = {
+  name: 'continue' | 'review' | 'back' | 'start' | 'follow' | 'cancel';
+  label: string;
+  steps: string[];
+};
+
+export function commandsFor(job: Job, state: State, work: Work | undefined): Command[] {
+  const own = (name: Command['name'], label: string, verb: string): Command => {
+    return { name, label, steps: [`overtime-ctl ${verb} ${job.id}`] };
+  };
+  const start = own('start', 'Run it now', 'start');
+  const cancel = own('cancel', 'Cancel it', 'cancel');
+  const choose = (): (Command | undefined)[] => {
+    // A live job owns the conversation and the files.
+    if (state === 'running') return [own('follow', 'Follow it', 'logs -f'), review(work), cancel];
+    if (state === 'waiting' || state === 'watching') return [start, review(work), cancel];
+    const startable = state === 'missed' && existsSync(job.project);
+    return [startable ? start : undefined, resume(job), review(work), goBack(job, work)];
+  };
+  return choose().filter((command) => command !== undefined);
+}
+
+/** `~/app` for a path in the home folder. */
+export function fromHome(path: string, quote: (part: string) => string = String): string {
+  const home = join(homeDir(), '/');
+  return home !== '/' && path.startsWith(home) ? `~/${quote(path.slice(home.length))}` : quote(path);
+}
+
+function resume(job: Job): Command | undefined {
+  const { id, transcript } = currentSession(job);
+  if (!existsSync(job.project) || !existsSync(transcript)) return undefined;
+  const claude = which.sync('claude', { nothrow: true }) ? 'claude' : fromHome(job.setup.claude, shellQuote);
+  const steps = [cd(job.project), `${configPrefix(job.setup.configDir)}${claude} --resume ${shellQuote(id)}`];
+  return { name: 'continue', label: 'Continue the conversation', steps };
+}
+
+function configPrefix(configDir: string): string {
+  if (configDir !== join(homeDir(), '.claude')) return `CLAUDE_CONFIG_DIR=${fromHome(configDir, shellQuote)} `;
+  // Naming the usual folder is not the same as naming none: Claude Code then looks for .claude.json inside it.
+  return claudeDir() === configDir ? '' : 'env -u CLAUDE_CONFIG_DIR ';
+}
+
+function review(work: Work | undefined): Command | undefined {
+  if (!work) return undefined;
+  const { top, base, count, uncommitted } = work;
+  if (count > 0) {
+    const steps = [cd(top), `git ${base ? 'diff' : 'log --patch'} ${rangeOf(work)}`];
+    return { name: 'review', label: 'Review the diff', steps };
+  }
+  const steps = [cd(top), 'git status --short', ...(work.head ? ['git diff HEAD'] : [])];
+  return uncommitted.length > 0 ? { name: 'review', label: 'Review what is uncommitted', steps } : undefined;
+}
+
+function goBack(job: Job, work: Work | undefined): Command | undefined {
+  if (!work) return undefined;
+  const { top, base, head, since, before, count, commits } = work;
+  const back = (label: string, ...steps: string[]): Command => ({ name: 'back', label, steps: [cd(top), ...steps] });
+  const restore = before && `overtime-ctl restore ${before.name}`;
+  // The snapshot's HEAD precedes the checkpoint, so the user's work is uncommitted and staged as it was.
+  const origin = before?.head ?? base;
+  if (restore && origin && origin !== head && since === 'unmoved') {
+    const branch = `overtime-${job.id}`;
+    // A soft reset touches no file, and `restore` saves what it replaces.
+    const steps = [`git branch ${branch}`, `git reset --soft ${short(origin)}`, restore];
+    return back(`Go back to before the run (its commits stay on branch ${branch})`, ...steps);
+  }
+  if (count > 0 && since !== 'elsewhere' && !(restore && since === 'unmoved')) {
+    const merges = count > commits.length || commits.some(({ merge }) => merge) ? ' --first-parent -m 1' : '';
+    return back("Stage the reverse of the run's commits (later ones stay)", `git revert -n${merges} ${rangeOf(work)}`);
+  }
+  return restore ? back('Put the files back as before the run (prints how to undo that)', restore) : undefined;
+}
+
+function rangeOf({ base, head = 'HEAD' }: Work): string {
+  return base ? `${short(base)}..${short(head)}` : short(head);
+}
+
+/** Long enough to be unique in the largest repositories. */
+function short(sha: string): string {
+  return shellQuote(sha.slice(0, 12));
+}
+
+function cd(path: string): string {
+  return `cd ${fromHome(path, shellQuote)}`;
+}

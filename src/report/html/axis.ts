@@ -1,0 +1,39 @@
+import { DAY, formatClock, HOUR, MINUTE, SECOND } from '../../system/clock.ts';
+import type { Span } from '../timeline.ts';
+
+/** The time axis that all lanes and plots share. `x` is a percentage of the width. */
+export type Axis = { from: number; to: number; x: (at: number) => number; ticks: { at: number; label: string }[] };
+
+const STEPS = [
+  ...[1, 2, 5, 15, 30].map((n) => n * SECOND),
+  ...[1, 2, 5, 15, 30].map((n) => n * MINUTE),
+  ...[1, 2, 3, 6, 12].map((n) => n * HOUR),
+];
+const MOST_TICKS = 9;
+
+export function axisOf(spans: Span[]): Axis {
+  const start = spans[0]?.from ?? 0;
+  const runs = spans.filter(({ kind }) => kind === 'run');
+  const [first, last] = [runs[0]?.from ?? start, runs.at(-1)?.to ?? start];
+  // Days of waiting must not squeeze an hour of work into a line.
+  const margin = (last - first) / 2;
+  const from = Math.max(start, first - margin);
+  const to = Math.max(from + SECOND, Math.min(spans.at(-1)?.to ?? last, last + margin));
+  const x = (at: number): number => Math.round(Math.min(Math.max((at - from) / (to - from), 0), 1) * 10_000) / 100;
+
+  const least = (to - from) / MOST_TICKS;
+  const step = STEPS.find((size) => size >= least) ?? Math.ceil(least / DAY) * DAY;
+  const offset = new Date(from).getTimezoneOffset() * MINUTE;
+  const ticks: Axis['ticks'] = [];
+  for (let at = Math.ceil((from - offset) / step) * step + offset; at <= to; at += step) {
+    if (x(at) > 3 && x(at) < 97) ticks.push({ at, label: labelOf(at, step) });
+  }
+  return { from, to, x, ticks };
+}
+
+function labelOf(at: number, step: number): string {
+  const date = new Date(at);
+  if (step < MINUTE) return date.toTimeString().slice(0, 8);
+  if (step >= DAY) return date.toDateString().slice(4, 10);
+  return `${step >= 6 * HOUR ? date.toDateString().slice(0, 4) : ''}${formatClock(at, at)}`;
+}

@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import type { Billing } from '../claude/billing.ts';
+import { readEvents } from '../jobs/events.ts';
+import { deadlineOf, type Terms } from '../jobs/job.ts';
+import type { Entry } from '../jobs/store.ts';
+import { type Summary, summarize } from '../jobs/summary.ts';
+import { type SpendOverTime, spendBetween } from '../spend/meter.ts';
+import { codeOf, Failure, messageOf } from '../system/errors.ts';
+import { type AgentLog, readAgentLog } from './agent-log.ts';
+import { type Command, commandsFor } from './commands.ts';
+import { type Timeline, timelineOf } from './timeline.ts';
+import { readWork, type Work } from './work.ts';
+
+/** One job's night. A part is missing if it does not apply or cannot be read; for the latter, `notes` says why. */
+export type Report = Summary &
+  Timeline & {
+    asOf: number;
+    branch?: string;
+    billing?: Billing;
+    caps?: Pick<Terms, 'budgets' | 'reserve' | 'allowCredits'> & { deadline?: number };
+    work?: Work;
+    spend?: SpendOverTime;
+    log?: AgentLog;
+    lastMessage?: string;
+    notes: string[];
+    commands: Command[];
+  };
+
+export async function buildReport(entry: Entry, now: number): Promise<Report> {
+  const { id, job, verdict } = entry;
+  const timeline = timelineOf(readEvents(id), entry, now);
+  const report: Report = { ...summarize(entry), asOf: now, ...timeline, notes: [], commands: [] };
+  if (!job) return report;
+
+  const { run, tree, terms } = job;
+  const { budgets, reserve, allowCredits } = terms;
+  report.branch = tree.branch;
+  report.billing = job.setup.billing;
+  report.caps = { budgets, reserve, allowCredits, deadline: deadlineOf(job) };
+  report.lastMessage = run?.lastMessage || undefined;
+
+  const unlessUnreadable = async <T>(what: string, read: () => T | Promise<T>): Promise<T | undefined> => {
+    try {
+      return await read();
+    } catch (error) {
+      if (!(error instanceof Failure || codeOf(error))) throw error;
+      report.notes.push(`Cannot read ${what}: ${messageOf(error)}`);
+      return undefined;
+    }
+  };
+  const present = existsSync(job.project);
+  if (!present) report.notes.push('The project folder no longer exists.');
+  if (run) {
+    const end = timeline.spans.findLast(({ kind }) => kind === 'run')?.to ?? verdict?.at ?? now;
+    if (!tree.git) report.notes.push('The project is not in git, so its changes are unknown and there is no snapshot.');
+    else if (existsSync(tree.top)) {
+      const running = entry.state === 'running';
+      report.work = await unlessUnreadable('the commits', () => readWork({ ...job, run }, running ? undefined : end));
+    }
+    const { transcript } = run.session;
+    if (!existsSync(transcript))
+      report.notes.push('The transcript is gone: its spend is unknown, and it cannot be resumed.');
+    else report.spend = await unlessUnreadable('the transcript', () => spendBetween(transcript, run.startedAt, end));
+    report.log = await unlessUnreadable("the agent's log", () => readAgentLog(tree.top, run.startedAt, end));
+  }
+  report.commands = commandsFor(job, entry.state, report.work);
+  return report;
+}
+
+/** The report as `--json` prints it: times are ISO, as in `list`. */
+export function withIsoTimes(report: Report): unknown {
+  const times = ['at', 'asOf', 'from', 'to', 'deadline'];
+  const iso = (key: string, value: unknown): unknown =>
+    typeof value === 'number' && times.includes(key) ? new Date(value).toJSON() : value;
+  return JSON.parse(JSON.stringify(report, iso));
+}

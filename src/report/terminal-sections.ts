@@ -1,0 +1,114 @@
+import { formatAmount } from '../settings/amount.ts';
+import { formatClock, formatSpan } from '../system/clock.ts';
+import { count } from '../system/text.ts';
+import { LOG_PATH } from './agent-log.ts';
+import { fit, wrap } from './columns.ts';
+import type { Report } from './report.ts';
+import { bySize, dollars, linesOf, modelsOf, priceNote, timeIn, tokens } from './wording.ts';
+
+type Section = (report: Report, width: number, rows: number) => string[];
+
+/** Each section with its label, in about `rows` rows (two at least) of `width` columns. */
+export function sectionsOf(report: Report, width: number, rows: number): [label: string, lines: string[]][] {
+  const sections = { Timeline, Commits, Files, Now, Spend, Refused, Log, Said };
+  return Object.entries(sections).map(([label, section]) => [label, section(report, width, rows)]);
+}
+
+const Timeline: Section = ({ timeline, spans, asOf }, width, rows) => {
+  const runs = spans.filter(({ kind }) => kind === 'run').length;
+  const limits = timeline.filter(({ type }) => type === 'limit').length;
+  const times = `Worked ${formatSpan(timeIn(spans, 'run'))} in ${count(runs, 'run')}, waited ${formatSpan(timeIn(spans, 'wait', 'watch'))}`;
+  const summary = runs > 0 ? [`${times}${limits > 0 ? `, hit ${count(limits, 'limit')}` : ''}`] : [];
+
+  const room = 2 * rows;
+  const minor = ['snapshot', 'checkpoint', 'end'];
+  const events = timeline.length > room ? timeline.filter(({ type }) => !minor.includes(type)) : timeline;
+  const lines = events.map(({ at, text }) => fit(`${formatClock(at, asOf)} ${text}`, width));
+  const gap = `… ${lines.length - room + 1} more: overtime-ctl logs`;
+  return [...summary, ...(lines.length > room ? [...lines.slice(0, rows - 1), gap, ...lines.slice(-rows)] : lines)];
+};
+
+const Commits: Section = ({ work }, width, rows) => {
+  if (!work) return [];
+  if (work.count === 0) return ['None'];
+  const { added, removed } = linesOf(work.files);
+  const newest = work.commits.slice(1 - rows);
+  const which = newest.length < work.count ? `; the last${newest.length > 1 ? ` ${newest.length}` : ''}:` : '';
+  return [
+    `${work.count}, changing ${count(work.files.length, 'file')} (+${added} -${removed})${which}`,
+    ...newest.map(({ sha, subject }) => fit(`${sha.slice(0, 7)} ${subject}`, width)),
+  ];
+};
+
+const Files: Section = ({ work }, width, rows) => {
+  const paths = bySize(work?.files ?? []).map(({ path }) => path);
+  return listed('', paths, width, Math.ceil(rows / 2));
+};
+
+const Now: Section = ({ work }, width, rows) => {
+  if (!work) return [];
+  const paths = work.uncommitted.map(({ path }) => path);
+  const moved = {
+    unmoved: [],
+    'built on': ['HEAD has later commits, which are not counted above.'],
+    elsewhere: ['HEAD no longer holds the commits above.'],
+  };
+  return [
+    ...(paths.length > 0
+      ? listed('Uncommitted as of now: ', paths, width, Math.ceil(rows / 2))
+      : ['Nothing is uncommitted as of now.']),
+    ...(work.count > 0 ? moved[work.since] : []),
+  ];
+};
+
+const Spend: Section = (report, width, rows) => {
+  const { spend, caps } = report;
+  if (!spend) return [];
+  const budget = caps?.budgets.length ? ` (cap: ${caps.budgets.map(formatAmount).join(', ')})` : '';
+  const all = modelsOf(report);
+  const models = all.length > rows ? all.slice(0, rows - 1) : all;
+  return [
+    `${dollars(spend.usd)}, ${tokens(spend.tokens)}${budget}`,
+    priceNote(report),
+    ...models.map((it) => `${it.model}: ${dollars(it.usd)}, ${tokens(it.tokens)}`),
+    ...(all.length > models.length ? [`and ${all.length - models.length} more models`] : []),
+  ].map((line) => fit(line, width));
+};
+
+const Refused: Section = ({ refusals, runSessionId }, width, rows) => {
+  if (refusals.length === 0) return runSessionId ? ['Nothing'] : [];
+  const shown = refusals.length > rows ? refusals.slice(0, rows - 1) : refusals;
+  const explained = 2 * refusals.length <= rows;
+  return [
+    ...shown.flatMap(({ tool, input, reason }) => [
+      fit(tool === 'Bash' ? input : `${tool} ${input}`, width),
+      ...(explained ? [`  ${fit(reason, width - 2)}`] : []),
+    ]),
+    ...(shown.length < refusals.length ? [`and ${refusals.length - shown.length} more`] : []),
+  ];
+};
+
+const Log: Section = ({ log }, width, rows) => {
+  if (!log) return [];
+  const entry = log.text.slice(log.text.lastIndexOf('\n## ') + 1).replace(/^## /, '');
+  const lines = entry.split('\n').filter((line) => line.trim());
+  return [
+    `${LOG_PATH}${log.changedSince ? ' (changed since the run)' : ''}, last entry:`,
+    ...lines
+      .slice(0, rows - 1)
+      .map((line, index) => fit(index === rows - 2 && lines.length >= rows ? `${line} …` : line, width)),
+  ];
+};
+
+const Said: Section = ({ lastMessage }, width, rows) => wrap(lastMessage ?? '', width, rows);
+
+/** As many of the names as fit, and the count of the rest. */
+function listed(lead: string, names: string[], width: number, rows: number): string[] {
+  const cut = names.slice(0, 30).map((name) => fit(name, width - lead.length - 18));
+  for (let taken = cut.length; taken > 0; taken--) {
+    const rest = taken < names.length ? ` and ${names.length - taken} more` : '';
+    const lines = wrap(lead + cut.slice(0, taken).join(', ') + rest, width, rows + 1);
+    if (lines.length <= rows || taken === 1) return lines.slice(0, rows);
+  }
+  return [];
+}

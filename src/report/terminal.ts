@@ -1,0 +1,47 @@
+import { fit, wrap } from './columns.ts';
+import { type Command, fromHome } from './commands.ts';
+import type { Report } from './report.ts';
+import { sectionsOf } from './terminal-sections.ts';
+import { stateOf, whenOf, whyOf } from './wording.ts';
+
+const ROWS = 40;
+const LABEL = 10;
+const LONGEST_SECTION = 8;
+
+/** The report on one screen: the sections shrink together until it fits. Only a command may be wider than `width`. */
+export function renderTerminal(report: Report, width = 80): string {
+  const { id, task, project, branch, notes, commands } = report;
+  const place = [project && fit(fromHome(project), 34), branch && `on ${fit(branch, 20)}`].filter(Boolean).join(' ');
+  const head = [
+    fit(task ? `${stateOf(report)}: ${task}` : stateOf(report), width),
+    fit([`Job ${id}`, whenOf(report), place].filter(Boolean).join(', '), width),
+    ...wrap(whyOf(report), width, 4),
+    ...notes.flatMap((note) => wrap(note, width, 2)),
+  ];
+  const foot = commands.flatMap((command) => commandLines(command, width));
+  const bodyOf = (rows: number): string[] =>
+    sectionsOf(report, width - LABEL, rows).flatMap(([label, lines]) =>
+      lines.map((line, index) => (index === 0 ? label : '').padEnd(LABEL) + line),
+    );
+
+  let body = bodyOf(LONGEST_SECTION);
+  for (let rows = LONGEST_SECTION - 1; rows >= 2 && head.length + body.length + foot.length + 2 > ROWS; rows--) {
+    body = bodyOf(rows);
+  }
+  return [head, body, foot]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+/** A shell reads on after a line that ends in `&&`, so the lines can be pasted as they stand. */
+function commandLines({ label, steps }: Command, width: number): string[] {
+  const lines: string[] = [];
+  steps.forEach((step, index) => {
+    const piece = index < steps.length - 1 ? `${step} &&` : step;
+    const joined = `${lines.at(-1)} ${piece}`;
+    if (index > 0 && joined.length <= width) lines[lines.length - 1] = joined;
+    else lines.push(`  ${piece}`);
+  });
+  return [`${label}:`, ...lines];
+}

@@ -1,0 +1,59 @@
+import { momentOf } from '../jobs/summary.ts';
+import { formatAmount } from '../settings/amount.ts';
+import type { FileChange } from '../snapshots/history.ts';
+import type { Report } from './report.ts';
+import type { Span } from './timeline.ts';
+
+// What the terminal and the page both say.
+
+export function stateOf({ state }: Report): string {
+  return state.charAt(0).toUpperCase() + state.slice(1);
+}
+
+export function whyOf({ state, reason = '', lastMessage }: Report): string {
+  // The recorded reason is then the opening of the last message, which is shown as the agent's word.
+  if (state === 'done' && lastMessage) return 'The agent ended the run itself; no cap or limit stopped it.';
+  if (state === 'running') return 'The agent is at work. These are the figures so far.';
+  if (state === 'waiting' || state === 'watching')
+    return reason && `${state === 'waiting' ? 'Waiting' : 'Standing by'}: ${reason}.`;
+  return reason;
+}
+
+export function whenOf(report: Report): string {
+  const { endedAt, dueAt, state, asOf } = report;
+  return endedAt || (dueAt && state === 'waiting') ? `${endedAt ? 'ended' : 'due'} ${momentOf(report, asOf)}` : '';
+}
+
+export function timeIn(spans: Span[], ...kinds: Span['kind'][]): number {
+  return spans.reduce((sum, { kind, from, to }) => sum + (kinds.includes(kind) ? to - from : 0), 0);
+}
+
+export function linesOf(files: FileChange[]): { added: number; removed: number } {
+  const sum = (key: 'added' | 'removed'): number => files.reduce((total, file) => total + (file[key] ?? 0), 0);
+  return { added: sum('added'), removed: sum('removed') };
+}
+
+/** The most changed first. */
+export function bySize(files: FileChange[]): FileChange[] {
+  const size = ({ added = 0, removed = 0 }: FileChange): number => added + removed;
+  return files.toSorted((a, b) => size(b) - size(a));
+}
+
+export const dollars = (value: number): string => formatAmount({ unit: 'usd', value });
+export const tokens = (value: number): string => formatAmount({ unit: 'tokens', value });
+
+/** The dearest first. */
+export function modelsOf({ spend }: Report): { model: string; usd: number; tokens: number }[] {
+  return Object.entries(spend?.byModel ?? {})
+    .map(([name, { usd, tokens }]) => {
+      return { model: spend?.unknownModels.includes(name) ? `${name} (price guessed)` : name, usd, tokens };
+    })
+    .sort((a, b) => b.usd - a.usd);
+}
+
+export function priceNote({ billing, caps }: Report): string {
+  if (billing !== 'subscription') return 'Worked out from list prices.';
+  return caps?.allowCredits
+    ? 'List-price equivalent; only use past your plan costs credits.'
+    : 'List-price equivalent, not a bill: it ran on your subscription.';
+}
