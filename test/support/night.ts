@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { realClaude } from './claude.ts';
@@ -8,9 +9,15 @@ import { fakeInhibitor, realSystemd } from './systemd.ts';
 export const DONE = { text: 'All finished.\nOVERTIME: done' };
 export const isRun = (request) => request.system.includes('# Unattended run');
 
+/** An `answer` that is a usage limit until `resetsAt` (epoch seconds), and `then` afterwards. */
+export function limitedUntil(resetsAt, then, kind = 'five_hour') {
+  return (request) => (Date.now() < resetsAt * 1000 ? { kind, resetsAt } : then(request));
+}
+
 /** A user's machine: overtime installed, the real Claude Code against the mock, and a real systemd user manager. */
-export async function night(context, { config = {}, login, systemd = true, ...options } = {}) {
+export async function night(context, { config = {}, login, systemd = true, claudeDirName, ...options } = {}) {
   const box = sandbox(context, options);
+  if (claudeDirName) box.claudeDir = box.env.CLAUDE_CONFIG_DIR = join(box.home, claudeDirName);
   const claude = await realClaude(context, box, { login });
   const inhibitor = fakeInhibitor(box);
   const manager = systemd ? await realSystemd(context, box) : undefined;
@@ -44,6 +51,15 @@ export async function night(context, { config = {}, login, systemd = true, ...op
       const ids = () => (existsSync(join(box.state, 'jobs')) ? readdirSync(join(box.state, 'jobs')) : []);
       await expect.poll(() => ids().some((id) => existsSync(jobFile(id, 'checked')))).toBe(true);
       return (await world.jobs())[0];
+    },
+    /** Until the hooks' detached work for this home is over. */
+    async quiet() {
+      const workers = async () => {
+        const { stdout } = await box.run('pgrep', ['-f', 'hook-limit-struck']);
+        const cwds = await Promise.all(stdout.split('\n').map((pid) => readlink(`/proc/${pid}/cwd`).catch(() => '')));
+        return cwds.filter((cwd) => cwd.startsWith(box.dir));
+      };
+      await expect.poll(workers).toEqual([]);
     },
     /** Waits without running a command, since every command would sweep. */
     async ended(id, timeout = 60_000) {
