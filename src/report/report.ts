@@ -30,7 +30,7 @@ export async function buildReport(entry: Entry, now: number): Promise<Report> {
   const { id, job, verdict } = entry;
   const timeline = timelineOf(readEvents(id), entry, now);
   const report: Report = { ...summarize(entry), asOf: now, ...timeline, notes: [], commands: [] };
-  if (!job) return report;
+  if (!job) return { ...report, notes: ['Its record cannot be read, so only its events are known.'] };
 
   const { run, tree, terms } = job;
   const { budgets, reserve, allowCredits } = terms;

@@ -14,7 +14,7 @@ export function sectionsOf(report: Report, width: number, rows: number): [label:
   return Object.entries(sections).map(([label, section]) => [label, section(report, width, rows)]);
 }
 
-const Timeline: Section = ({ timeline, spans, asOf }, width, rows) => {
+const Timeline: Section = ({ id, timeline, spans, asOf }, width, rows) => {
   const runs = spans.filter(({ kind }) => kind === 'run').length;
   const limits = timeline.filter(({ type }) => type === 'limit').length;
   const times = `Worked ${formatSpan(timeIn(spans, 'run'))} in ${count(runs, 'run')}, waited ${formatSpan(timeIn(spans, 'wait', 'watch'))}`;
@@ -24,7 +24,7 @@ const Timeline: Section = ({ timeline, spans, asOf }, width, rows) => {
   const minor = ['snapshot', 'checkpoint', 'end'];
   const events = timeline.length > room ? timeline.filter(({ type }) => !minor.includes(type)) : timeline;
   const lines = events.map(({ at, text }) => fit(`${formatClock(at, asOf)} ${text}`, width));
-  const gap = `… ${lines.length - room + 1} more: overtime-ctl logs`;
+  const gap = `… ${lines.length - room + 1} more: overtime-ctl logs ${id}`;
   return [...summary, ...(lines.length > room ? [...lines.slice(0, rows - 1), gap, ...lines.slice(-rows)] : lines)];
 };
 

@@ -7,18 +7,11 @@ export type Span = { kind: 'wait' | 'watch' | 'run'; from: number; to: number };
 
 export type Timeline = {
   timeline: Moment[];
-  /** They follow one another, up to the job's end or the present. */
+  /** In order of time, up to the job's end or the present. */
   spans: Span[];
   refusals: { at: number; tool: string; input: string; reason: string }[];
   /** Percentages of the usage windows. */
   windows: { at: number; fiveHour?: number; sevenDay?: number }[];
-};
-
-const BEGINS: Partial<Record<JobEvent['type'], Span['kind']>> = {
-  wait: 'wait',
-  watch: 'watch',
-  run: 'run',
-  'run-end': 'wait',
 };
 
 export function timelineOf(recorded: JobEvent[], { verdict }: Entry, now: number): Timeline {
@@ -48,12 +41,13 @@ function isLimitBeside(event: JobEvent | undefined, at: number): boolean {
 
 function spansOf(events: JobEvent[], end: number): Span[] {
   const spans: Span[] = [];
+  let open: Span | undefined;
   for (const { type, at } of events) {
-    const kind = BEGINS[type];
-    const open = spans.at(-1);
-    if (!kind || (kind === open?.kind && kind !== 'run')) continue;
+    const begins = type === 'run' || ((type === 'wait' || type === 'watch') && type !== open?.kind);
+    if (!begins && type !== 'run-end') continue;
     if (open) open.to = at;
-    spans.push({ kind, from: at, to: end });
+    open = begins ? { kind: type, from: at, to: end } : undefined;
+    if (open) spans.push(open);
   }
   return spans;
 }

@@ -12,7 +12,7 @@ export function stateOf({ state }: Report): string {
 
 export function whyOf({ state, reason = '', lastMessage }: Report): string {
   // The recorded reason is then the opening of the last message, which is shown as the agent's word.
-  if (state === 'done' && lastMessage) return 'The agent ended the run itself; no cap or limit stopped it.';
+  if (state === 'done' && lastMessage) return 'The agent ended the run by itself. Its last message is below.';
   if (state === 'running') return 'The agent is at work. These are the figures so far.';
   if (state === 'waiting' || state === 'watching')
     return reason && `${state === 'waiting' ? 'Waiting' : 'Standing by'}: ${reason}.`;

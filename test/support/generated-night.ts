@@ -36,7 +36,7 @@ export async function generateNight({ project, commits = 6, bytes = 100_000, see
   };
 
   write('PLAN.md', 'One module for each kind of value.\n');
-  git(['init', '-q', '-b', 'main']);
+  git(['-c', 'init.defaultBranch=main', 'init', '-q']);
   git(['config', 'user.name', 'Test']);
   git(['config', 'user.email', 'test@example.com']);
   const { name: snapshot } = await takeSnapshot(project, 'before an unattended run');
@@ -98,7 +98,7 @@ export async function generateNight({ project, commits = 6, bytes = 100_000, see
       recordEvent(id, { type: 'windows', fiveHour, sevenDay: 31 + 9 * (index + used) }, at);
     }
   });
-  const reason = 'Pushing is left to the user.';
+  const reason = 'git push sends work to a remote, which an unattended run never does.';
   recordEvent(id, { type: 'refusal', tool: 'Bash', input: 'git push origin main', reason }, moment(0.9));
   recordEvent(id, { type: 'run-end', why: SAID.split('\n')[0] }, end);
   writeVerdict(id, { state: 'done', at: end, reason: SAID.split('\n')[0] });

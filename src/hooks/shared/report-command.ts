@@ -7,7 +7,7 @@ import { markRead } from '../../jobs/unread.ts';
 import { buildReport } from '../../report/report.ts';
 import { renderTerminal } from '../../report/terminal.ts';
 
-/** Claude Code indents a hook's reply. */
+/** Claude Code indents a hook's reply, and puts words of its own on the first line. */
 const WIDTH = 76;
 
 /** The reply to `/overtime report`: this session's job, else the project's latest. */
@@ -21,5 +21,5 @@ export async function reportCommand(session: Session, cwd: string): Promise<stri
     beside && command.name === 'continue' ? { ...command, steps: [`/resume ${target.id}`] } : command,
   );
   if (entry.verdict) markRead(entry.id);
-  return renderTerminal({ ...report, commands }, WIDTH);
+  return `\n${renderTerminal({ ...report, commands }, WIDTH)}`;
 }

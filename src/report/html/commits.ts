@@ -45,7 +45,7 @@ function row({ sha, at, merge, subject, body, files }: Commit, diffs: string[], 
       ? 'Too large to show.'
       : taken.length < lines.length && `${count(lines.length - taken.length, 'more line')} cut.`;
     whole &&= !cut && taken.every((line) => line.length <= LONGEST_LINE);
-    return html`<div class="file"><p>${fileRow(file)}</p>${taken.length > 0 && html`<pre>${taken.map(diffLine)}</pre>`}${cut && html`<p class="cut">${cut}</p>`}</div>`;
+    return html`<div class="file"><p>${fileRow(file)}</p>${taken.length > 0 && html`<pre>${blocks(taken)}</pre>`}${cut && html`<p class="cut">${cut}</p>`}</div>`;
   });
   const more = files.length > MOST_FILES && `${count(files.length - MOST_FILES, 'more file')} cut. `;
   return html`<details><summary><time>${formatClock(at, now)}</time><span class="subject">${clip(subject, 300)}</span><code>${sha.slice(0, 7)}</code>${merge ? html`<span class="counts">merge</span>` : lineCounts(files)}</summary>
@@ -53,6 +53,14 @@ ${body && html`<p class="prose">${clip(body, 2000)}</p>`}${shown}${(!whole || me
 `;
 }
 
-function diffLine(line: string): Content {
-  return html`<span class="${KINDS[line.charAt(0)]}">${clip(line.replace(/\r$/, ''), LONGEST_LINE)}\n</span>`;
+/** Neighbouring lines of a kind share an element, which keeps a long page light. */
+function blocks(lines: string[]): Content {
+  const runs: { kind?: string; text: string }[] = [];
+  for (const line of lines) {
+    const [kind, open] = [KINDS[line.charAt(0)], runs.at(-1)];
+    const text = `${clip(line, LONGEST_LINE)}\n`;
+    if (open && open.kind === kind) open.text += text;
+    else runs.push({ kind, text });
+  }
+  return runs.map(({ kind, text }) => html`<span class="${kind}">${text}</span>`);
 }

@@ -103,7 +103,7 @@ time, .counts, .usd { flex: none; white-space: nowrap; font-size: 12.5px }
 .commits summary code { flex: none; color: var(--soft) }
 .commits summary .counts { min-width: 72px }
 .subject { flex: 1; min-width: 0 }
-.commits details > :not(summary) { margin: 0 16px 14px }
+.commits details > :not(summary) { margin: 8px 16px 14px }
 .file { border: 1px solid var(--rule); border-radius: 8px; overflow: hidden }
 .file > p { padding: 6px 12px; background: var(--page) }
 .cut { font-size: 12.5px }
@@ -125,6 +125,6 @@ time, .counts, .usd { flex: none; white-space: nowrap; font-size: 12.5px }
   .wide, .axis text:nth-child(even), .commits summary code { display: none }
   .commits summary { padding: 12px; gap: 10px }
   .commits summary .counts { min-width: 0 }
-  .commits details > :not(summary) { margin: 0 10px 12px }
+  .commits details > :not(summary) { margin: 8px 10px 12px }
 }
 `;
