@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { readActivity } from '../claude/activity.ts';
+import { type Activity, readActivity } from '../claude/activity.ts';
 import { canLogIn } from '../claude/auth.ts';
 import { type Billing, billingOf } from '../claude/billing.ts';
 import { findClaude } from '../claude/binary.ts';
@@ -13,7 +13,7 @@ import { describeLimit, waitingHelps } from '../limits/limit.ts';
 import { captureEnvironment, type Environment } from '../run/environment.ts';
 import { givenTask, historyOf, taskOf } from '../run/task.ts';
 import { chooseScheduler } from '../schedulers/choose.ts';
-import type { Amount } from '../settings/amount.ts';
+import { type Amount, formatAmount } from '../settings/amount.ts';
 import { type Settings, surveySettings } from '../settings/load.ts';
 import { inspect } from '../snapshots/repository.ts';
 import { haltReason } from '../spend/budget.ts';
@@ -40,6 +40,8 @@ export type JobRequest = {
 export type Draft = { job: Job; env: Environment; notes: string[] };
 
 const UNKNOWN_RESET = 5 * HOUR;
+const CACHE_LIFE = HOUR;
+const LARGE_CONTEXT = 150_000;
 
 /** Works out a job from the session, the settings and this process's environment. Changes nothing. */
 export async function draftJob(request: JobRequest, now: number): Promise<Draft> {
@@ -71,7 +73,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
     origin,
     scheduler: await chooseScheduler(settings.scheduler),
     createdAt: now,
-    dueAt: request.when ?? defaultTime(terms, limit, billing, now),
+    dueAt: timeFor(request.when, terms, limit, billing, now),
     namedWhen: request.when !== undefined,
     session,
     project,
@@ -93,23 +95,32 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
     phase: { state: 'waiting' },
   };
 
-  const notes = [...warnings];
-  if (limit?.resetsAt && limit.resetsAt > job.dueAt) {
-    job.dueAt = resumeTime(job, limit);
-    notes.push(
-      `That is later than you asked, because the ${describeLimit(limit)} lasts until ${formatClock(limit.resetsAt, now)}.`,
-    );
-  }
-  const worked = activity.lastReply?.branch;
-  if (worked && position && worked !== position.branch && origin === 'asked') {
-    notes.push(`The session last worked on ${worked}; the run will work on ${position.branch ?? 'a detached HEAD'}.`);
-  }
+  const notes = [...warnings, ...notesOn(job, request, activity, now)];
   if (terms.until !== undefined && terms.until <= job.dueAt) {
     throw new Misuse(
       `--until ${formatClock(terms.until, now)} comes before the run would start, at ${formatMoment(job.dueAt, now)}.`,
     );
   }
   return { job, env, notes };
+}
+
+function notesOn({ dueAt, limit, tree }: Job, { when }: JobRequest, { lastReply }: Activity, now: number): string[] {
+  const notes: string[] = [];
+  if (when !== undefined && dueAt > when && limit?.resetsAt) {
+    notes.push(
+      `That is later than you asked, because the ${describeLimit(limit)} lasts until ${formatClock(limit.resetsAt, now)}.`,
+    );
+  }
+  if (lastReply?.branch && tree.git && lastReply.branch !== tree.branch) {
+    notes.push(
+      `The session last worked on ${lastReply.branch}; the run will work on ${tree.branch ?? 'a detached HEAD'}.`,
+    );
+  }
+  if (lastReply && lastReply.contextTokens >= LARGE_CONTEXT && dueAt - lastReply.at > CACHE_LIFE) {
+    const size = formatAmount({ unit: 'tokens', value: Math.round(lastReply.contextTokens / 1000) * 1000 });
+    notes.push(`Waking rereads the whole conversation, ${size}, uncached. /compact first makes that cheaper.`);
+  }
+  return notes;
 }
 
 function termsOf(request: JobRequest, settings: Settings, billing: Billing): Terms {
@@ -129,7 +140,8 @@ function termsOf(request: JobRequest, settings: Settings, billing: Billing): Ter
   };
 }
 
-function defaultTime(terms: Terms, limit: Job['limit'], billing: Billing, now: number): number {
+function timeFor(when: number | undefined, terms: Terms, limit: Job['limit'], billing: Billing, now: number): number {
+  if (when !== undefined) return limit?.resetsAt && limit.resetsAt > when ? resumeTime({ terms }, limit) : when;
   if (limit && waitingHelps(limit)) return Math.max(now, resumeTime({ terms }, limit));
   const { fiveHour, sevenDay } = billing === 'subscription' ? readWindows(now) : {};
   const window = sevenDay && sevenDay.percent >= 100 ? sevenDay : fiveHour;

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import which from 'which';
 import { canLogIn, loginAdvice } from '../claude/auth.ts';
 import type { Billing } from '../claude/billing.ts';
+import { pushBlockEnv } from '../guard/push-block.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
 
 type Needs = { project: string; claude: string; billing: Billing; sandbox: boolean; env: NodeJS.ProcessEnv };
@@ -13,6 +14,7 @@ type Needs = { project: string; claude: string; billing: Billing; sandbox: boole
 export async function preflight({ project, claude, billing, sandbox, env }: Needs): Promise<void> {
   enterProject(project);
   if (!(await canLogIn(billing, { claude, cwd: project, env }))) throw new Failure(loginAdvice(billing));
+  await pushBlockEnv(project, env);
   const tools = sandbox && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
   if (tools.some((tool) => !which.sync(tool, { path: env.PATH, nothrow: true }))) {
     throw new Failure("Claude Code's sandbox needs bubblewrap and socat. Install both, or leave out --sandbox.");

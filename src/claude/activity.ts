@@ -4,7 +4,7 @@ import { isReply, isScripted, type Row, requestIn, rowsBackward, textOf, timeOf 
 export type Activity = {
   /** The API error that the conversation stands at, if no reply has followed it. */
   failure?: Row;
-  lastReply?: { at: number; branch?: string; cwd?: string };
+  lastReply?: { at: number; branch?: string; cwd?: string; contextTokens: number };
   /** When the user last typed a prompt that a model answered. */
   typedTurnAt?: number;
   /** The newest word, since that error, on Claude Code's own wait for the reset. */
@@ -22,7 +22,12 @@ export function readActivity(transcript: string, since = Number.POSITIVE_INFINIT
     if (activity.lastReply && at < since) break;
     if (isReply(row)) {
       // Claude Code writes "HEAD" both outside git and when detached.
-      activity.lastReply ??= { at, branch: row.gitBranch === 'HEAD' ? undefined : row.gitBranch, cwd: row.cwd };
+      activity.lastReply ??= {
+        at,
+        branch: row.gitBranch === 'HEAD' ? undefined : row.gitBranch,
+        cwd: row.cwd,
+        contextTokens: contextOf(row),
+      };
       answered = true;
     } else if (requestIn(row) !== undefined) {
       if (answered && !isScripted(row) && at >= since) return { ...activity, typedTurnAt: at };
@@ -39,6 +44,11 @@ export function readActivity(transcript: string, since = Number.POSITIVE_INFINIT
 /** The prompt with which Claude Code continues by itself. Nothing but its wording marks it. */
 export function isBuiltInContinuation(prompt: string | undefined): boolean {
   return /^Your claude\.ai usage limit has reset\./.test(prompt ?? '');
+}
+
+function contextOf({ message }: Row): number {
+  const fields = ['input_tokens', 'cache_read_input_tokens', 'cache_creation_input_tokens'];
+  return fields.reduce((sum, field) => sum + (Number(message?.usage?.[field]) || 0), 0);
 }
 
 function waitStateIn(row: Row): NonNullable<Activity['builtInWait']>['state'] | undefined {

@@ -27,7 +27,13 @@ const Row = v.looseObject({
   isApiErrorMessage: flag,
   origin: lenient(v.object({ kind: v.string() })),
   content: text,
-  message: lenient(v.looseObject({ model: text, content: lenient(v.union([v.string(), v.array(Block)])) })),
+  message: lenient(
+    v.looseObject({
+      model: text,
+      usage: lenient(v.record(v.string(), v.unknown())),
+      content: lenient(v.union([v.string(), v.array(Block)])),
+    }),
+  ),
   permissionMode: text,
   perTurnEffort: text,
   credential: text,
@@ -77,7 +83,8 @@ export function requestIn(row: Row): string | undefined {
   if (row.origin && row.origin.kind !== 'human') return undefined;
   const request = textOf(row.message?.content).trim();
   const command = /^<command-(?:name|message)>/.test(request) && /<command-name>(.*?)<\/command-name>/.exec(request);
-  if (command && row.origin) return `${command[1]} ${/<command-args>([^<]*)/.exec(request)?.[1] ?? ''}`.trim();
+  if (command && (row.origin || command[1] === '/goal'))
+    return `${command[1]} ${/<command-args>([^<]*)/.exec(request)?.[1] ?? ''}`.trim();
   return /^(<(command|local-command|bash|task)-|\[Request interrupted|$)/.test(request) ? undefined : request;
 }
 

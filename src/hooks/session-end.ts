@@ -1,12 +1,14 @@
 import { readActivity } from '../claude/activity.ts';
+import { pointAtScriptedTurns } from '../claude/leaf.ts';
 import { liveJobOf } from '../jobs/session-job.ts';
-import { writeNote } from '../jobs/session-notes.ts';
+import { readNote, writeNote } from '../jobs/session-notes.ts';
 import { reportLimit } from './shared/detach.ts';
 import { respond } from './shared/respond.ts';
 
 // The second source of limits: unlike StopFailure, this hook is waited for when the terminal closes.
 respond(async (input) => {
   const { session_id: id, transcript_path: transcript } = input;
+  if (readNote(id, 'handover')) pointAtScriptedTurns({ id, transcript });
   const stuck = readActivity(transcript).failure !== undefined;
   const job = liveJobOf(id);
   const cleared = input.reason === 'clear';

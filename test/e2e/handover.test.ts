@@ -110,3 +110,22 @@ test('a job does not run on another branch, and start runs it there on request',
   const again = await box.json(['start', id]);
   expect((await world.ended(again.id)).state).toBe('done');
 });
+
+test('a terminal opened during a run in place does not hide the night when it exits', async (context) => {
+  const world = await night(context);
+  let release;
+  const held = new Promise((resolve) => {
+    release = () => resolve({ text: 'Written at night.\nOVERTIME: done' });
+  });
+  const { id, sessionId } = await world.start((request) => (isRun(request) ? held : {}));
+  await expect.poll(world.runs).toHaveLength(1);
+  const term = await world.claude.open(['--resume', sessionId]);
+  await term.submit('are you there');
+  await term.see('carrying this conversation on');
+  release();
+  await world.ended(id);
+  await term.submit('/exit');
+  await term.exited;
+  await world.claude.print('What happened?', ['--resume', sessionId]);
+  expect(world.api.requests.at(-1).history).toContain('Written at night');
+});

@@ -45,9 +45,14 @@ test('limit, terminal closed at once, nothing typed: the work is saved and resum
 test('a weekly limit with its menu open resumes in a copy and presses nothing', async (context) => {
   const world = await night(context);
   const { box, claude, api } = world;
-  box.write('.claude/settings.json', '{ "autoContinueAtUsageLimit": false }');
+  // With the built-in wait off, the menu opens even for a reset that is seconds away.
+  const settings = join(box.claudeDir, 'settings.json');
+  box.write(
+    settings,
+    JSON.stringify({ ...JSON.parse(readFileSync(settings, 'utf8')), autoContinueAtUsageLimit: false }),
+  );
   const term = await claude.open();
-  api.answer = limitedUntil(inSeconds(6), () => DONE, 'seven_day');
+  api.answer = limitedUntil(inSeconds(14), () => DONE, 'seven_day');
   await term.submit('Build the parser');
   await term.see('Stop and wait for limit to reset');
 
@@ -124,11 +129,16 @@ test('a job that was cancelled stays cancelled when the terminal closes', async 
 test("warnings, throttling, overload, login errors and a script's limit create no job", async (context) => {
   const world = await night(context);
   const term = await world.claude.open();
-  const cases = { warning: 'Mock reply', 429: 'temporarily limiting', 529: '529', 401: '401' };
-  for (const [kind, shown] of Object.entries(cases)) {
+  const cases = [
+    ['warning', 'Mock reply'],
+    ['429', 'not your usage limit'],
+    ['529', '529 Overloaded'],
+    ['401', 'Please run /login'],
+  ];
+  for (const [kind, shown] of cases) {
     world.api.answer = () => ({ kind });
-    await term.submit(`Try number ${kind.length + Number(kind === '529') + 2 * Number(kind === '401')}`);
-    await term.see(new RegExp(`${shown}[\\s\\S]* for \\d+s`));
+    await term.submit(`Ask for a ${kind}`);
+    await term.see(shown);
   }
   await term.close();
   world.api.answer = () => ({ kind: 'five_hour' });

@@ -98,3 +98,15 @@ test('the self-test passes on systemd and on the portable scheduler', async (con
   expect([native.exitCode, portable.exitCode]).toEqual([0, 0]);
   expect(await manager.leftovers()).toEqual([]);
 });
+
+test('the reply warns of a limit that outlasts the time, a costly waking and secrets left out', async (context) => {
+  const { box, claude, api, jobs } = await night(context, { systemd: false });
+  api.answer = inTurn({ ...bash('ls'), usage: { cache_read_input_tokens: 400_000 } }, { kind: 'five_hour' });
+  await claude.print('Build the parser');
+  const { stdout } = await box.cli(['schedule', '10m', '--dry-run'], { env: { NPM_TOKEN: 'x' } });
+  expect(stdout).toMatch(/^Would resume at .*\(in 2h\)/);
+  expect(stdout).toContain('later than you asked, because the 5-hour limit');
+  expect(stdout).toContain('rereads the whole conversation, 400k tokens');
+  expect(stdout).toContain('will not see NPM_TOKEN');
+  expect(await jobs()).toEqual([]);
+});

@@ -64,7 +64,7 @@ test('the run has the goal, the added folders and the CLAUDE_CONFIG_DIR of its s
   const { box, api } = world;
   const extra = join(box.home, 'shared lib');
   mkdirSync(extra);
-  api.answer = inTurn({}, { kind: '401' });
+  api.answer = inTurn({}, { kind: '529' });
   const { session_id: session } = await world.claude.print('Look around', ['--add-dir', extra]);
   await world.claude.print('/goal all tests pass', ['--resume', session, '--add-dir', extra]);
   api.answerSide = () => ({ text: '{"ok":true,"reason":"met"}' });

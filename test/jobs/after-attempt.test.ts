@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { afterAttempt } from '../../src/jobs/after-attempt.ts';
+import { MINUTE, SECOND } from '../../src/system/clock.ts';
+import { aJob, aRun, NOW } from '../support/job.ts';
+
+/** The waits in minutes that follow these endings, then the final state if there is one. */
+function follow(endings) {
+  let run = aRun();
+  return endings.map((ending) => {
+    const { next, setbacks } = afterAttempt(aJob({ run }), { why: '', ...ending }, NOW);
+    run = { ...run, setbacks };
+    return next.as ?? (next.until - NOW) / MINUTE;
+  });
+}
+const times = (count, ending) => Array(count).fill(ending);
+const limited = (resetsAt) => ({ how: 'limit', limit: { kind: 'session', at: NOW, resetsAt } });
+
+test('five further limits are waited out, and the sixth halts', () => {
+  expect(follow(times(6, limited(NOW + 30 * SECOND)))).toEqual([1, 1, 1, 1, 1, 'halted']);
+});
+
+test('with no reset time the waits grow, are bounded, and outlast a five-hour window', () => {
+  expect(follow(times(5, limited(undefined)))).toEqual([40, 80, 120, 120, 120]);
+});
+
+test('a reset that has passed while the limit stands is not retried at once', () => {
+  expect(follow(times(3, limited(NOW - MINUTE)))).toEqual([1, 2, 4]);
+});
+
+test('outages back off by themselves, and any other ending starts their count again', () => {
+  expect(follow(times(9, { how: 'outage' }))).toEqual([0.5, 1, 2, 4, 8, 15, 15, 15, 'failed']);
+  expect(follow([{ how: 'outage' }, { how: 'more', changed: true }, { how: 'outage' }])).toEqual([0.5, 0, 0.5]);
+});
+
+test('an interrupted run resumes three times', () => {
+  expect(follow(times(4, { how: 'interruption' }))).toEqual([0, 0, 0, 'failed']);
+});
+
+test('only attempts in a row that change nothing end the job', () => {
+  const more = (changed) => ({ how: 'more', changed });
+  expect(follow([more(false), more(true), more(false), more(false)])).toEqual([0, 0, 0, 'halted']);
+});
