@@ -52,7 +52,7 @@ test('a weekly limit with its menu open resumes in a copy and presses nothing', 
     JSON.stringify({ ...JSON.parse(readFileSync(settings, 'utf8')), autoContinueAtUsageLimit: false }),
   );
   const term = await claude.open();
-  api.answer = limitedUntil(inSeconds(14), () => DONE, 'seven_day');
+  api.answer = limitedUntil(inSeconds(8), () => DONE, 'seven_day');
   await term.submit('Build the parser');
   await term.see('Stop and wait for limit to reset');
 

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
  * A stand-in for the Messages API, on loopback. Set `api.answer` to a function from a request to a reply.
  *
  * Request: { at, body, headers, turn (newest user turn, as JSON), history, system, afterTool, subagent, side }.
- * Side requests (titles, goal checks) go to `api.answerSide` and are left out of `api.requests`.
+ * Side requests (such as goal checks) go to `api.answerSide` and are left out of `api.requests`.
  * Reply: { text, tool: { name, input }, tools, usage, delayMs, hang, kind, resetsAt (epoch s), headers }, where kind is
  * ok, warning, using_credits, five_hour, out_of_credits, seven_day, seven_day_opus, 429, 529 or 401.
  */
@@ -18,6 +18,8 @@ export async function mockApi() {
     const raw = await readBody(incoming).catch(() => '');
     if (!raw || incoming.url.split('?')[0] !== '/v1/messages') return response.writeHead(404).end();
     const request = describe(JSON.parse(raw), incoming.headers);
+    // A title's request races the turn's. Had it succeeded, Claude Code would take a limit on the turn for lifted.
+    if (request.side && /\btitle\b/i.test(request.system)) return response.writeHead(400).end();
     (request.side ? api.sideRequests : api.requests).push(request);
     const reply = (await (request.side ? api.answerSide : api.answer)(request)) ?? {};
     request.reply = reply;
