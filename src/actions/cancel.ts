@@ -1,7 +1,10 @@
-import { readEntry } from '../jobs/store.ts';
-import { type FinalState, writeVerdict } from '../jobs/verdict.ts';
+import { writeFileSync } from 'node:fs';
+import { jobFile } from '../jobs/files.ts';
+import { hasEnded, readEntry } from '../jobs/store.ts';
+import { type FinalState, type Verdict, writeVerdict } from '../jobs/verdict.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { armedJobs } from '../schedulers/health.ts';
+import { codeOf } from '../system/errors.ts';
 import { settle } from './settle.ts';
 
 export function cancelJob(id: string): Promise<boolean> {
@@ -10,7 +13,7 @@ export function cancelJob(id: string): Promise<boolean> {
 
 /** Ends a job from outside its step. False if it had already ended; its remains are removed either way. */
 export async function endJob(id: string, state: FinalState, reason: string): Promise<boolean> {
-  const ended = writeVerdict(id, { state, at: Date.now(), reason });
+  const ended = forceVerdict(id, { state, at: Date.now(), reason });
   await dismantle(id);
   return ended;
 }
@@ -20,4 +23,16 @@ export async function dismantle(id: string): Promise<void> {
   const name = armedJobs().find((armed) => armed.id === id)?.name ?? readEntry(id).job?.scheduler;
   if (name) await (await schedulerNamed(name)).disarm(id);
   await settle(id);
+}
+
+/** A full disk must not keep a job from being stopped. It still takes an empty file, which reads as `failed`. */
+function forceVerdict(id: string, verdict: Verdict): boolean {
+  try {
+    return writeVerdict(id, verdict);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOSPC') throw error;
+    if (hasEnded(id)) return false;
+    writeFileSync(jobFile(id, 'final'), '', { flag: 'a', mode: 0o600 });
+    return true;
+  }
 }

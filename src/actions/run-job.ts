@@ -14,6 +14,7 @@ import { stateDir } from '../system/folders.ts';
 import { withLock } from '../system/lock.ts';
 import { stopMarked } from '../system/processes.ts';
 import { announce } from './announce.ts';
+import { mendGit } from './mend-git.ts';
 import { rivalOf } from './observe.ts';
 import { preflight } from './preflight.ts';
 import { prepareRun, saveWork } from './prepare-run.ts';
@@ -66,6 +67,7 @@ export async function recover(job: Job, env: Environment): Promise<Progress> {
   if (job.terms.sandbox) await removeSandboxLeftovers(job.project, env);
   const { run, phase } = job;
   const seenAt = phase.state === 'waiting' ? job.dueAt : phase.seenAt;
+  await mendGit(job.project, env, seenAt);
   if (!run || run.endedAt) return { job: { ...job, dueAt: seenAt, phase: { state: 'waiting' } } };
   const ending: Ending = { how: 'interruption', why: 'overtime itself was killed, or the machine went down' };
   return conclude({ ...job, run }, ending, env, seenAt);

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import { readNote } from '../jobs/session-notes.ts';
@@ -8,6 +8,7 @@ import type { FinalState } from '../jobs/verdict.ts';
 import { armedJobs, looksArmed } from '../schedulers/health.ts';
 import type { SchedulerName } from '../schedulers/scheduler.ts';
 import { surveySettings } from '../settings/load.ts';
+import { changedAt } from '../system/changed-at.ts';
 import { DAY, MINUTE } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { listDir, writeAtomic } from '../system/files.ts';
@@ -102,8 +103,4 @@ function prune(before: number): string[] {
     if (changedAt(path) < before) rmSync(path, { recursive: true, force: true });
   }
   return old;
-}
-
-function changedAt(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
