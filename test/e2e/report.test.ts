@@ -40,6 +40,9 @@ test('a real night is reported, in a shell and in Claude Code, and its conversat
   await term.submit(/\/resume \S+/.exec(term.screen())[0]);
   await term.see('Good morning');
 
+  const elsewhere = await claude.print('/overtime report', [], { cwd: box.dir });
+  expect(elsewhere.result).toContain('This project has no job to report on.');
+
   const moved = join(box.home, "work's claude");
   cpSync(box.claudeDir, moved, { recursive: true });
   const job = record(id);

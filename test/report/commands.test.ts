@@ -65,6 +65,7 @@ test('a run that made no commit is undone by its snapshot alone', async (context
   rewrite({ tree: { ...job.tree, head }, run: { ...job.run, base: head } }, { state: 'done', reason: 'Finished.' });
   const made = box.write('made.txt', 'Night\n');
   box.write('README.md', 'Night\n');
+  expect(readFileSync(await report('--html'), 'utf8')).toContain('made.txt');
   const screen = await report();
   expect((await paste(box, screen, 'Review what is uncommitted')).stdout).toMatch(/\?\? made.txt.*\+Night/s);
   await paste(box, screen, 'Put the files back');

@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import type { Session } from '../../claude/sessions.ts';
+import { isWithin } from '../../guard/paths.ts';
 import { chosenEntry } from '../../jobs/choose.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { entryOfSession } from '../../jobs/session-job.ts';
@@ -12,7 +13,11 @@ const WIDTH = 76;
 
 /** The reply to `/overtime report`: this session's job, else the project's latest. */
 export async function reportCommand(session: Session, cwd: string): Promise<string> {
-  const entry = entryOfSession(session.id) ?? chosenEntry(undefined, cwd);
+  const own = entryOfSession(session.id);
+  const entry = own ?? chosenEntry(undefined, cwd);
+  if (!own && entry.job && !isWithin(cwd, entry.job.tree.top)) {
+    return 'This project has no job to report on. `overtime-ctl list --all` shows those of others.';
+  }
   const report = await buildReport(entry, Date.now());
   const target = entry.job && currentSession(entry.job);
   // /resume finds the sessions that are stored beside this one.
