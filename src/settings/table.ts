@@ -85,7 +85,7 @@ export const TABLE = {
   flightProxy: setting(kind.flag, false, 'Tell the agent to route HTTP through your Flight proxy.', {
     variable: 'FLIGHT_PROXY',
   }),
-  keepDays: setting(kind.whole(1, 3650), 30, 'Days that finished jobs and snapshots are kept.'),
+  keepDays: setting(kind.whole(1, 3650), 30, 'Days that finished jobs are kept.'),
 };
 
 export type Key = keyof typeof TABLE;

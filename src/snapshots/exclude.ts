@@ -2,15 +2,10 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readText } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
-import { locate, type Repository } from './git.ts';
+import type { Repository } from './git.ts';
 import { OWN_FILES } from './own-files.ts';
 
 /** Keeps overtime's files out of `git status` and of commits, without touching the project's .gitignore. */
-export async function excludeOwnFiles(dir: string, env?: NodeJS.ProcessEnv): Promise<void> {
-  const repo = await locate(dir, env);
-  if (repo) await excludeIn(repo);
-}
-
 export async function excludeIn(repo: Repository): Promise<void> {
   // Linked work trees read the main one's file.
   const file = join(repo.commonDir, 'info/exclude');

@@ -10,7 +10,7 @@ test('check command explains a refusal, for the current folder by default', asyn
 
 test("an imagined project is judged with its owner's home folder", async (context) => {
   const box = sandbox(context);
-  const check = (input) => box.json(['check', 'command', '--project', '/home/ada/shop'], { input });
+  const check = (input) => box.json(['check', 'command', '--project', '/home/dev/shop'], { input });
   expect(await check('rm -rf ~/shop/dist')).toMatchObject({ block: false, kind: null });
   expect(await check('rm -rf ~/shop')).toMatchObject({ block: true, kind: 'delete' });
 });

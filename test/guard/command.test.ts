@@ -38,7 +38,7 @@ test('an added folder may be worked in but not removed', () => {
 });
 
 test('protected paths stay protected when the project is the home folder', () => {
-  const scope = imagined({ project: '/home/ada' });
+  const scope = imagined({ project: '/home/dev' });
   const commands = ['rm -rf .local', 'touch .local/state/overtime/x', 'rm -rf .local/share/x'];
   expect(commands.map((command) => verdict(command, scope))).toEqual(['tamper', 'tamper', 'allow']);
 });

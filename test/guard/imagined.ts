@@ -1,16 +1,16 @@
 /** A project that does not exist, so that verdicts depend on the text alone. */
 export function imagined(changes = {}) {
-  const project = changes.project ?? '/home/ada/shop';
+  const project = changes.project ?? '/home/dev/shop';
   return {
     project,
     addedDirs: [],
     cwd: project,
-    home: '/home/ada',
+    home: '/home/dev',
     env: {},
     protectedPaths: [
-      '/home/ada/.local/state/overtime',
-      '/home/ada/.claude/settings.json',
-      '/home/ada/.config/overtime',
+      '/home/dev/.local/state/overtime',
+      '/home/dev/.claude/settings.json',
+      '/home/dev/.config/overtime',
     ],
     ...changes,
   };

@@ -15,7 +15,7 @@ test.for([
   ['.claude/overtime-log.md', 'allow'],
   ['.claude/RESUME.md', 'allow'],
   ['.claude/worktrees/agent-1/src/a.ts', 'allow'],
-  ['/tmp/claude-1000/-home-ada-shop/1/scratchpad/a.py', 'allow'],
+  ['/tmp/claude-1000/-home-dev-shop/1/scratchpad/a.py', 'allow'],
   ['.claude/worktrees/agent-1/.claude/settings.json', 'tamper'],
   ['.claude/overtime-rules.md', 'tamper'],
   ['.claude/commands/x.md', 'tamper'],
@@ -57,8 +57,8 @@ test.for([
 });
 
 test('a project that lies under .claude/worktrees is writable and has its own notes', () => {
-  const scope = imagined({ project: '/home/ada/shop/.claude/worktrees/night' });
-  expect([write('src/a.ts', scope), write('/home/ada/shop/a.ts', scope)]).toEqual(['allow', 'outside']);
+  const scope = imagined({ project: '/home/dev/shop/.claude/worktrees/night' });
+  expect([write('src/a.ts', scope), write('/home/dev/shop/a.ts', scope)]).toEqual(['allow', 'outside']);
   expect([isRunNote('.claude/RESUME.md', scope), isRunNote('../../RESUME.md', scope)]).toEqual([true, false]);
 });
 

@@ -2,7 +2,8 @@ import { readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitsSinceSync } from '../../src/snapshots/commit-count.ts';
-import { excludeOwnFiles } from '../../src/snapshots/exclude.ts';
+import { excludeIn } from '../../src/snapshots/exclude.ts';
+import { locate } from '../../src/snapshots/git.ts';
 import { commitsSince, fingerprint, inspect, uncommitted } from '../../src/snapshots/repository.ts';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -82,7 +83,7 @@ test("overtime's files are excluded once, after the user's own patterns", async 
   const file = box.write('.git/info/exclude', 'mine');
   for (const path of ['mine', '.claude/RESUME.md', '.claude/overtime-rules.md', '.claude/notes.md'])
     box.write(path, '');
-  await Promise.all([1, 2, 3].map(() => excludeOwnFiles(box.project, box.env)));
+  await Promise.all([1, 2, 3].map(async () => excludeIn(await locate(box.project, box.env))));
   expect(box.git('status', '--porcelain', '-uall')).toBe('?? .claude/notes.md');
   expect(readFileSync(file, 'utf8').match(/RESUME/g)).toHaveLength(1);
 });
