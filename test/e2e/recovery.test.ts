@@ -205,7 +205,7 @@ describe.concurrent('a job that cannot run', () => {
     context.expect([refused.exitCode, refused.stderr]).toEqual([1, context.expect.stringContaining('no space left')]);
     context.expect(await world.jobs()).toHaveLength(2);
     await box.cli(['cancel', other], { reject: true });
-    context.expect(await world.leftovers(other)).toEqual([]);
+    await world.ended(other);
   });
 
   test('because it is long overdue at login is missed, and announced with the way to start it', async (context) => {
