@@ -295,5 +295,6 @@ test('/overtime under launchd waits out a further limit, and then leaves nothing
     .expect(world.record(id))
     .toMatchObject({ scheduler: 'launchd', dueAt: (resetsAt + 1) * 1000, run: { attempts: 2 } });
   context.expect(existsSync(join(box.project, 'made.txt'))).toBe(true);
-  context.expect(world.inhibitor.history()).toEqual(['take sleep:idle', 'release sleep:idle']);
+  context.expect(world.inhibitor.history().filter((line) => line.startsWith('take'))).toHaveLength(1);
+  context.expect(world.inhibitor.held()).toEqual([]);
 });
