@@ -1,27 +1,70 @@
-// Bundles the command line and every hook into dist/. Each is one CommonJS file, which Node starts fastest.
-import { readdirSync, rmSync } from 'node:fs';
+// Builds dist/. The command line and each hook become NAME.bundle, and NAME.cjs, which is src/system/loader.ts.
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
+
+/** These start at every tool call, prompt or redraw, so they keep their bytecode. The others must write nothing. */
+const HOT = ['post-tool-batch', 'status-line', 'user-prompt-submit', 'run-guard', 'run-step'];
+
+const OUTPUT = { platform: 'node', target: 'node20', logLevel: 'warning' };
+const COMPACT = { ...OUTPUT, format: 'cjs', minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const hooks = readdirSync('src/hooks')
-  .filter((name) => name.endsWith('.ts'))
-  .map((name) => ({ in: `src/hooks/${name}`, out: `hook-${name.slice(0, -3)}` }));
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => basename(file, '.ts'));
+const [loader, ...bundles] = await Promise.all([
+  build({ ...COMPACT, entryPoints: ['src/system/loader.ts'], bundle: true, write: false }),
+  bundle('cli', 'src/cli/main.ts', false),
+  ...hooks.map((hook) => bundle(`hook-${hook}`, `src/hooks/${hook}.ts`, HOT.includes(hook))),
+]);
 
 rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: [{ in: 'src/cli/main.ts', out: 'cli' }, ...hooks],
-  outdir: 'dist',
-  outExtension: { '.js': '.cjs' },
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  mainFields: ['module', 'main'],
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 200,
-  external: ['@lydell/node-pty'],
-  logLevel: 'warning',
-});
+mkdirSync('dist');
+for (const { name, text } of bundles) {
+  writeFileSync(`dist/${name}.bundle`, text);
+  writeFileSync(`dist/${name}.cjs`, loader.outputFiles[0].text, { mode: name === 'cli' ? 0o755 : 0o644 });
+}
+
+/** Splits a program at each `import()`. What it always needs is one script, and every other chunk is its own. */
+async function bundle(name, source, hot) {
+  const { outputFiles, metafile } = await build({
+    ...OUTPUT,
+    entryPoints: { main: source },
+    outdir: '.',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    mainFields: ['module', 'main'],
+    external: ['@lydell/node-pty'],
+    metafile: true,
+    write: false,
+  });
+  const always = new Set(['main.js']);
+  for (const chunk of always) {
+    for (const { path, kind, external } of metafile.outputs[chunk].imports) {
+      if (kind === 'import-statement' && !external) always.add(basename(path));
+    }
+  }
+  const chunks = await Promise.all(outputFiles.map(asFunction));
+  const lazy = chunks.filter(({ file }) => !always.has(file));
+  const places = {};
+  let body = '';
+  for (const group of [chunks.filter(({ file }) => always.has(file)), ...lazy.map((chunk) => [chunk])]) {
+    const start = Buffer.byteLength(body);
+    body += `"use strict";({${group.map(({ file, code }) => `"./${file}":${code}`).join(',\n')}});\n`;
+    places[`./${always.has(group[0].file) ? 'main.js' : group[0].file}`] = [start, Buffer.byteLength(body)];
+  }
+  const digest = hot ? createHash('sha256').update(body).digest('hex') : undefined;
+  return { name, text: `${JSON.stringify({ digest, places })}\n${body}` };
+}
+
+/** The parentheses make V8 compile the function at once, where it would otherwise parse it twice. */
+async function asFunction({ path, text }) {
+  // This pass can no longer tell the libraries' code from ours, and would warn about theirs.
+  const { code } = await transform(text, { ...COMPACT, logLevel: 'error', supported: { 'dynamic-import': false } });
+  return { file: basename(path), code: `(function(module,require,__dirname){${code}})` };
+}

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { codeOf, Failure, Misuse, messageOf } from '../system/errors.ts';
 import { printable } from '../system/text.ts';

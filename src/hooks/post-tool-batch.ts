@@ -1,3 +1,9 @@
-import { runPrecompiled } from './shared/precompiled.ts';
+import { warningAtPrompt } from '../spend/banner.ts';
+import { fuseAtStep, replyTo } from '../spend/fuse.ts';
+import { respond } from './shared/respond.ts';
 
-runPrecompiled('hook-post-tool-batch.body.cjs');
+respond((input) => {
+  const reply = replyTo(fuseAtStep(input));
+  const banner = reply ? undefined : warningAtPrompt(input);
+  return banner ? { systemMessage: banner } : reply;
+});

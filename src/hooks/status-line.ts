@@ -1,3 +1,43 @@
-import { runPrecompiled } from './shared/precompiled.ts';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { parseStatusInput } from '../claude/status-input.ts';
+import { jobHeadline } from '../jobs/headline.ts';
+import { surveySettings } from '../settings/load.ts';
+import { readGauge } from '../spend/gauge.ts';
+import { raiseWarning } from '../spend/warning.ts';
+import { messageOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+import { statusText } from './shared/status-text.ts';
 
-runPrecompiled('hook-status-line.body.cjs');
+main(readFileSync(0, 'utf8'), process.env.OVERTIME_STATUS_BESIDE);
+
+async function main(payload: string, beside: string | undefined): Promise<void> {
+  // Loaded only when needed: node:child_process alone would double the cost of a refresh.
+  const theirs = beside && (await import('./shared/status-beside.ts')).runBeside(beside, payload);
+  const { line, warning } = ours(payload, Date.now());
+  const sent = warning && sendWarning(warning);
+  const above = await theirs;
+  // Their last colour must not run on into our line.
+  writeFileSync(1, above ? `${above}${above.includes('\x1b') ? '\x1b[0m' : ''}\n${line}\n` : `${line}\n`);
+  await sent;
+}
+
+function ours(payload: string, now: number): { line: string; warning?: string } {
+  try {
+    const input = parseStatusInput(payload);
+    const { sessionId, awaitsFirstReply } = input;
+    const gauge = readGauge(input, now);
+    const line = statusText(gauge, sessionId && jobHeadline(sessionId, now), now, !process.env.NO_COLOR);
+    // Until a reply has come, the server may yet give a figure.
+    const premature = awaitsFirstReply && gauge.estimate;
+    return { line, warning: sessionId && !premature ? raiseWarning(sessionId, gauge, now) : undefined };
+  } catch (error) {
+    return { line: `OT: ${oneLine(messageOf(error), 160)}` };
+  }
+}
+
+async function sendWarning(body: string): Promise<void> {
+  const { notify } = await import('../system/notify.ts');
+  const { settings } = surveySettings();
+  const channels = { desktop: settings.notify, command: settings.notifyCommand };
+  await notify({ event: 'warning', title: 'Claude Code is near its usage limit', body }, channels);
+}

@@ -1,9 +1,0 @@
-import { warningAtPrompt } from '../spend/banner.ts';
-import { fuseAtStep, replyTo } from '../spend/fuse.ts';
-import { respond } from './shared/respond.ts';
-
-respond((input) => {
-  const reply = replyTo(fuseAtStep(input));
-  const banner = reply ? undefined : warningAtPrompt(input);
-  return banner ? { systemMessage: banner } : reply;
-});
