@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Sourced by every hook command, with overtime_root, overtime_node and overtime_hook set. It starts Node only when the
+# Sourced for every hook, with overtime_root, overtime_node and overtime_hook set. It starts Node only when the
 # hook has something to do, and returns quietly when it cannot: a missing program must never block the user.
 case $XDG_STATE_HOME in /*) overtime_state=$XDG_STATE_HOME/overtime ;; *) overtime_state=$HOME/.local/state/overtime ;; esac
 overtime_session=$overtime_state/sessions/$CLAUDE_CODE_SESSION_ID

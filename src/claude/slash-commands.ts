@@ -1,5 +1,6 @@
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../system/files.ts';
+import { listDir, readText, unlessMissing } from '../system/files.ts';
 import { claudeDir } from './folders.ts';
 
 export const SLASH_COMMANDS: Record<string, { description: string; hint?: string }> = {
@@ -34,12 +35,25 @@ export function commandPath(name: string): string {
   return join(claudeDir(), 'commands', `${name}.md`);
 }
 
+export function isOurCommandFile(name: string): boolean {
+  return readText(commandPath(name))?.includes(SIGNATURE) ?? false;
+}
+
 /** Whose command a name is in this Claude Code configuration. */
 export function commandOwner(name: string): 'overtime' | 'user' | undefined {
-  if (readText(join(claudeDir(), 'skills', name, 'SKILL.md')) !== undefined) return 'user';
-  const text = readText(commandPath(name));
-  if (text === undefined) return undefined;
-  return text.includes(SIGNATURE) ? 'overtime' : 'user';
+  if (hasSkill(claudeDir(), name)) return 'user';
+  if (isOurCommandFile(name)) return 'overtime';
+  // A link whose target is away for now is the user's too.
+  return unlessMissing(() => lstatSync(commandPath(name))) ? 'user' : undefined;
+}
+
+/** A skill answers to its folder's name, and to the one in its front matter. */
+export function hasSkill(configDir: string, name: string): boolean {
+  const named = new RegExp(`^name:[ \\t]*["']?${name}["']?\\s*$`, 'm');
+  return listDir(join(configDir, 'skills')).some((folder) => {
+    const text = readText(join(configDir, 'skills', folder, 'SKILL.md'));
+    return text !== undefined && (folder === name || named.test(text.split(/^---/m)[1] ?? ''));
+  });
 }
 
 /** The name of our command that an expansion is for. A user's or a project's command of the same name is not ours. */

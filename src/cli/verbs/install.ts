@@ -1,8 +1,14 @@
 import type { Command } from 'commander';
-import { type Changes, install } from '../../actions/install.ts';
+import { type Installed, install } from '../../actions/install.ts';
 import { show } from '../output.ts';
 
 type Options = { dryRun?: boolean; json?: boolean };
+
+const NEXT = `
+In a new Claude Code session, a usage limit now schedules its own resume, and /overtime 2h30m schedules one by hand.
+  Check this machine:  overtime-ctl doctor
+  Only by hand:        overtime-ctl config set auto false
+  Undo:                overtime-ctl uninstall`;
 
 export function define(command: Command): void {
   command
@@ -13,20 +19,18 @@ export function define(command: Command): void {
     );
 }
 
-function render({ changed, keptCommands, hooksDisabled, statusLineKept }: Changes, dryRun: boolean): string {
+function render(installed: Installed, dryRun: boolean): string {
+  const { changed, statusLineOnly, keptCommands, hooksDisabled, statusLineKept } = installed;
   const head = dryRun ? 'Would write:' : 'Installed into Claude Code:';
+  const verbFor = (name: string): string => (name === 'overtime' ? 'schedule' : name.replace('-', ' '));
   return [
     ...(changed.length > 0 ? [head, ...changed.map((path) => `  ${path}`)] : ['Already installed; nothing to change.']),
-    ...keptCommands.map(
-      (name) =>
-        `Your own /${name} is kept. Use \`overtime-ctl ${name === 'overtime' ? 'schedule' : 'budget'}\` for overtime's.`,
-    ),
+    ...keptCommands.map((name) => `Your own /${name} is kept. For overtime's, use: overtime-ctl ${verbFor(name)}`),
+    statusLineOnly && 'That is the status line alone, since the plugin brings the commands and hooks.',
     statusLineKept && "Your status line stays, with overtime's beside it.",
     hooksDisabled &&
       'Your settings have "disableAllHooks": true. Until you remove that, overtime cannot answer or detect anything.',
-    !dryRun &&
-      'In a new Claude Code session, a usage limit now schedules its own resume, and /overtime 2h30m schedules one by hand.',
-    !dryRun && 'Only by hand: overtime-ctl config set auto false    Undo: overtime-ctl uninstall',
+    !dryRun && NEXT,
   ]
     .filter(Boolean)
     .join('\n');

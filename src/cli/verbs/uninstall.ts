@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { cancelJob } from '../../actions/cancel.ts';
-import { uninstall } from '../../actions/install.ts';
+import { type Uninstalled, uninstall } from '../../actions/install.ts';
 import { claudeDir } from '../../claude/folders.ts';
+import { PLUGIN_ID } from '../../claude/plugin.ts';
 import { liveJobs } from '../../jobs/store.ts';
 import { stateDir } from '../../system/folders.ts';
 import { show } from '../output.ts';
@@ -13,22 +14,27 @@ export function define(command: Command): void {
     .option('--dry-run', 'show what would change')
     .option('--json', 'print JSON')
     .action(async ({ dryRun = false, json }: Options) => {
-      const { changed } = await uninstall(dryRun);
+      // First, so that no job outlives settings that cannot be read.
       const cancelled = liveJobs()
         .filter(({ setup }) => setup.configDir === claudeDir())
         .map(({ id }) => id);
-      if (!dryRun) for (const id of cancelled) await cancelJob(id);
-      show({ changed, cancelled }, json, () => render(changed, cancelled, dryRun));
+      for (const id of cancelled) {
+        if (!dryRun) await cancelJob(id);
+        if (!json) console.log(`${dryRun ? 'Would cancel' : 'Cancelled'} job ${id}.`);
+      }
+      show({ ...(await uninstall(dryRun)), cancelled }, json, (result) => render(result, dryRun));
     });
 }
 
-function render(changed: string[], cancelled: string[], dryRun: boolean): string {
+function render({ changed, pluginStays }: Uninstalled, dryRun: boolean): string {
   const head = dryRun ? 'Would restore or remove:' : 'Restored or removed:';
   return [
     ...(changed.length > 0
       ? [head, ...changed.map((path) => `  ${path}`)]
-      : [`overtime is not installed in ${claudeDir()}.`]),
-    ...cancelled.map((id) => `${dryRun ? 'Would cancel' : 'Cancelled'} job ${id}.`),
-    ...(changed.length > 0 && !dryRun ? [`Reports and logs stay in ${stateDir()}. Undo: overtime-ctl install`] : []),
-  ].join('\n');
+      : [`Nothing to remove from ${claudeDir()}.`]),
+    changed.length > 0 && !dryRun && `Reports and logs stay in ${stateDir()}. Undo: overtime-ctl install`,
+    pluginStays && `The plugin is still on. Remove it with: claude plugin uninstall ${PLUGIN_ID}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
