@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { type Diagnosis, diagnose, hasProblem } from '../../actions/doctor/diagnose.ts';
+import { count, printable } from '../../system/text.ts';
+import { show } from '../output.ts';
+
+type Options = { live?: boolean; json?: boolean };
+
+const LABELS = { ok: 'ok', warning: 'warning', problem: 'PROBLEM' };
+
+export function define(command: Command): void {
+  command
+    .option('--live', 'also send one tiny real request through the scheduler')
+    .option('--json', 'print JSON')
+    .action(async ({ live = false, json }: Options) => {
+      const findings: Diagnosis[] = [];
+      for await (const finding of diagnose(process.cwd(), live)) {
+        findings.push(finding);
+        if (!json) console.log(printable(line(finding)));
+      }
+      const ok = !hasProblem(findings);
+      show({ ok, findings }, json, () => summary(findings, live));
+      if (!ok) process.exitCode = 1;
+    });
+}
+
+function line({ status, check, message }: Diagnosis): string {
+  return `${LABELS[status].padEnd(9)}${check.padEnd(11)}${message}`;
+}
+
+function summary(findings: Diagnosis[], live: boolean): string {
+  const problems = findings.filter(({ status }) => status === 'problem').length;
+  if (problems > 0) return `\n${count(problems, 'problem')} to fix before you rely on a run.`;
+  return `\nNothing would stop a run.${live ? '' : ' To try the login with one tiny real request: overtime-ctl doctor --live'}`;
+}
