@@ -1,0 +1,21 @@
+// Writes the plugin's generated files. A test fails while the committed ones are out of date.
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { build } from 'esbuild';
+
+process.chdir(dirname(import.meta.dirname));
+
+const { outputFiles } = await build({
+  entryPoints: ['src/claude/plugin.ts'],
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  write: false,
+});
+const { pluginFiles } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+
+rmSync('plugin/commands', { recursive: true, force: true });
+for (const [path, text] of Object.entries(pluginFiles())) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
