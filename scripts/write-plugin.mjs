@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 process.chdir(dirname(import.meta.dirname));
 
 const { outputFiles } = await build({
-  entryPoints: ['src/claude/plugin.ts'],
+  entryPoints: ['scripts/plugin-files.ts'],
   bundle: true,
   platform: 'node',
   format: 'esm',

@@ -5,6 +5,7 @@ import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser';
 import * as v from 'valibot';
 import { Failure, messageOf } from '../system/errors.ts';
 import { unlessMissing } from '../system/files.ts';
+import { oneLine } from '../system/text.ts';
 import { claudeDir } from './folders.ts';
 
 const notList = <S extends v.GenericSchema>(schema: S) =>
@@ -84,7 +85,7 @@ function checkSyntax(json: string): void {
   visit(json, {
     ...{ onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave },
     onComment: (_offset, _length, line) => refuse(line, 'a comment'),
-    onError: (code, offset, _length, line) => refuse(line, describeError(code, json, offset)),
+    onError: (code, offset, length, line) => refuse(line, describeError(code, json, offset, length)),
     // Claude Code reads the last of two equal keys, and an edit would go to the first.
     onObjectProperty(key, _offset, _length, line, _column, parent) {
       const path = [...parent(), key];
@@ -95,11 +96,11 @@ function checkSyntax(json: string): void {
   });
 }
 
-function describeError(code: ParseErrorCode, json: string, offset: number): string {
+function describeError(code: ParseErrorCode, json: string, offset: number, length: number): string {
   const found = json.charAt(offset);
   if (/[}\]]/.test(found) && json.slice(0, offset).trimEnd().endsWith(',')) return `a comma before "${found}"`;
   if (/['“”‘’]/.test(found)) return `${found} in place of a plain double quote`;
-  return printParseErrorCode(code)
-    .replace(/\B[A-Z]/g, ' $&')
-    .toLowerCase();
+  const name = printParseErrorCode(code);
+  if (name === 'InvalidSymbol') return `"${oneLine(json.slice(offset, offset + length), 30)}" is not JSON`;
+  return name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
 }

@@ -198,6 +198,7 @@ test.for(
     ['{\n  "a": 1\n  "b": 2\n}', 'line 3: comma expected'],
     ['{\n“a”: 1}', 'line 2: “ in place of a plain double quote'],
     ['{"hooks": {},\n"hooks": {}}', 'line 2: "hooks" is given twice'],
+    ['{"a":\nNaN}', 'line 2: "NaN" is not JSON'],
     ['{"hooks": []}', 'hooks: Expected an object, not a list'],
     ['[]', 'top level'],
     [Buffer.from('{\n\n"name": "Zoë"}', 'latin1'), 'line 3: not saved as UTF-8'],

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pluginFiles } from '../../src/claude/plugin.ts';
+import { pluginFiles } from '../../scripts/plugin-files.ts';
 import { realClaude } from '../support/claude.ts';
 import { ROOT, sandbox } from '../support/sandbox.ts';
 

@@ -50,7 +50,12 @@ async function draftTiny(id: string, project: string): Promise<Draft> {
   writeAtomic(session.transcript, `${JSON.stringify(row)}\n`);
   const request = { session, when: now, until: now + PATIENCE, task: TASK, sandbox: false, live: { model: 'haiku' } };
   const draft = await draftJob({ ...request, origin: 'asked' }, now);
-  draft.job.setup.launch.flags = ['--tools=', '--strict-mcp-config', '--disable-slash-commands'];
+  draft.job.setup.launch.flags = [
+    '--system-prompt=Be brief.',
+    '--tools=',
+    '--strict-mcp-config',
+    '--disable-slash-commands',
+  ];
   return draft;
 }
 
