@@ -20,8 +20,6 @@ export function installBuildTools(root) {
     ];
     const quiet = ['--ignore-scripts', '--no-audit', '--no-fund'];
     execFileSync('npm', ['ci', ...inherited, ...quiet], { cwd: scratch, stdio: ['ignore', 2, 2] });
-    // setup.mjs would take this file for the sign of a complete install.
-    rmSync(join(scratch, 'node_modules/.package-lock.json'));
     rmSync(join(root, 'node_modules'), { recursive: true, force: true });
     renameSync(join(scratch, 'node_modules'), join(root, 'node_modules'));
   } finally {
