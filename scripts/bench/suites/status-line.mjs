@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { inSeconds } from '../../../test/support/mock-api.ts';
+import { asRatio, besideFirst, NODE, race } from '../race.mjs';
+
+export async function measure(bench) {
+  const cells = [];
+  for await (const [size, { box, session, settings, slash, perform }] of bench.sizes()) {
+    await perform(slash('/budget-arm 1000000usd', { session_id: 'armed' }));
+    const refresh = (name, argv, expect, { kind = 'normal', id = session.id } = {}) => ({
+      ...{ name, argv, expect },
+      input: JSON.stringify({ ...sample(kind, box.project), session_id: id, transcript_path: session.transcript }),
+      before: () => void session.appendTurn(),
+    });
+    const ours = (name, ...rest) => ({
+      ...refresh(name, ['sh', '-c', settings.statusLine.command], ...rest),
+      limit: '≤ 1.25',
+    });
+    const withBudget = ours('Subscription, budget armed', /budget/, { id: 'armed' });
+    const withKey = { ...ours('API key', /spent/, { kind: 'api-key' }), env: { ANTHROPIC_API_KEY: 'dummy-key' } };
+    const cases = [NODE, ours('Subscription', /^OT: 42%/), withBudget, withKey];
+    cells.push(...besideFirst(await race(box, cases, bench.seconds(5)), size));
+
+    const peers = [
+      refresh('`ccusage statusline`', ['sh', '-c', 'exec ccusage statusline --offline'], /session/),
+      refresh('`ccstatusline`', ['sh', '-c', 'exec ccstatusline'], /Ctx/),
+    ];
+    // Their refreshes take seconds at 1 GB.
+    const turns = size === '1 GB' ? { rounds: 1, warmUp: false } : {};
+    const [own, ...theirs] = await race(box, [withBudget, ...peers], bench.seconds(2), turns);
+    cells.push(...theirs.map((peer) => asRatio({ ...peer, limit: '≥ 2' }, own, size)));
+  }
+  return { title: 'Status line', note: 'The peers are given as multiples of our line with a budget armed.', cells };
+}
+
+function sample(kind, project) {
+  const text = readFileSync(new URL(`../../../test/fixtures/statusline-${kind}.json`, import.meta.url), 'utf8');
+  const payload = JSON.parse(text.replaceAll('/home/user/project', project));
+  for (const window of Object.values(payload.rate_limits ?? {})) window.resets_at = inSeconds(7200);
+  return payload;
+}
