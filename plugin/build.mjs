@@ -18,7 +18,10 @@ import { BIN, DATA, digestOf, FAILURE_LOG, PACKAGE, SOURCE, STAMP, WORK_PREFIX, 
 
 const PATIENCE = 10 * 60_000;
 
-for (const folder of workFolders()) if (Date.now() - statSync(folder).mtimeMs > 2 * PATIENCE) remove(folder);
+// Left by a build that was killed.
+for (const folder of workFolders()) {
+  if (statSync(folder, { throwIfNoEntry: false })?.mtimeMs < Date.now() - 2 * PATIENCE) remove(folder);
+}
 remove(FAILURE_LOG);
 const work = mkdtempSync(join(DATA, WORK_PREFIX));
 try {

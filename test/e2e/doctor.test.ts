@@ -51,6 +51,17 @@ test.for([
   expect(await manager.leftovers()).toEqual([]);
 });
 
+test('Ctrl-C during --live takes the job and its session away', async (context) => {
+  const { box, api, manager } = await clinic(context);
+  api.answerSide = () => ({ hang: true });
+  const doctor = box.cli(['doctor', '--live']);
+  await expect.poll(() => api.sideRequests, { timeout: 60_000 }).toHaveLength(1);
+  doctor.kill('SIGINT');
+  expect(await doctor).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('interrupted') });
+  expect([await manager.leftovers(), filesIn(join(box.claudeDir, 'projects'))]).toEqual([[], []]);
+  expect(filesIn(box.env.TMPDIR).join()).not.toContain('overtime-doctor');
+});
+
 test('each fault of the installation is named with its fix', async (context) => {
   const { box, doctor } = await clinic(context, { systemd: false, config: { notify: true, notifyCommand: null } });
   const file = join(box.claudeDir, 'settings.json');

@@ -70,10 +70,12 @@ async function checkLauncher(): Promise<Finding> {
 }
 
 function checkPlugin(): Finding {
-  if (isPluginBuild(join(pluginData(), 'package'))) return ok('The plugin is on, and built.');
-  return problem(
-    'The plugin is on, but not built. Type /overtime status in Claude Code, which builds it or says why not.',
-  );
+  const log = join(pluginData(), 'build-failed.log');
+  if (!isPluginBuild(join(pluginData(), 'package'))) {
+    return problem('The plugin is not built. Type /overtime status in Claude Code, which builds it or says why not.');
+  }
+  if (!existsSync(log)) return ok('The plugin is on, and built.');
+  return warning(`The plugin's update failed to build, so the old version serves. See ${log}; a new session retries.`);
 }
 
 function checkSwitches(layers: Layer[]): Finding[] {
