@@ -1,6 +1,8 @@
+import { isWithin } from '../guard/paths.ts';
 import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
 import { formatAmount } from '../settings/amount.ts';
 import { formatClock, formatMoment, formatSpan } from '../system/clock.ts';
+import { homeDir } from '../system/folders.ts';
 import { describeHold } from '../system/keep-awake.ts';
 import type { Scheduled } from './schedule.ts';
 
@@ -43,9 +45,13 @@ export function describeSchedule(
 function powersOf(job: Job): string {
   if (isReadOnly(job)) return 'only read, because the session is in plan mode.';
   const allowed = isEmpowered(job)
-    ? `edit this project and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
+    ? `edit ${shortPath(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
     : 'do only what the session is already allowed';
   return `${allowed}. Pushes and destructive commands are blocked.`;
+}
+
+function shortPath(path: string): string {
+  return isWithin(path, homeDir()) ? `~${path.slice(homeDir().length)}` : path;
 }
 
 function checkpointOf(job: Job): string {

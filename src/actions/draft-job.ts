@@ -5,7 +5,7 @@ import { type Billing, billingOf } from '../claude/billing.ts';
 import { findClaude } from '../claude/binary.ts';
 import { claudeDir } from '../claude/folders.ts';
 import { launchIn } from '../claude/launch.ts';
-import { type Session, workingFolder } from '../claude/sessions.ts';
+import { type Session, startingFolder, worktreeAround } from '../claude/sessions.ts';
 import type { Job, Terms } from '../jobs/job.ts';
 import { resumeTime } from '../jobs/next.ts';
 import { readNote } from '../jobs/session-notes.ts';
@@ -53,7 +53,8 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   const halt = haltReason(session.id);
   if (halt) throw new Failure(halt);
 
-  const folder = (await workingFolder(session.transcript, history.cwd)) ?? process.cwd();
+  const { folder: opened, ...launch } = readNote(session.id, 'launch') ?? { ...launchIn([], '/'), folder: undefined };
+  const folder = worktreeAround(history.cwd) ?? opened ?? (await startingFolder(session.transcript)) ?? process.cwd();
   const project = unlessMissing(() => realpathSync(folder));
   if (!project) throw new Failure(`The session's folder ${folder} no longer exists.`);
   const position = await inspect(project);
@@ -84,11 +85,11 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
       claude,
       configDir: claudeDir(),
       billing,
-      permissionMode: live?.permissionMode ?? history.permissionMode ?? 'default',
+      permissionMode: live?.permissionMode ?? history.mode?.name ?? 'default',
       model: live?.model ?? history.model,
       effort: live?.effort ?? history.effort,
       addedDirs: history.addedDirs,
-      launch: readNote(session.id, 'launch') ?? launchIn([], project),
+      launch,
       droppedEnv: dropped,
     },
     terms,

@@ -1,5 +1,6 @@
 import { readActivity } from '../claude/activity.ts';
 import type { HookInput } from '../claude/payloads.ts';
+import { isScripted } from '../claude/rows.ts';
 import { recordEvent } from '../jobs/events.ts';
 import type { Job, StruckLimit } from '../jobs/job.ts';
 import { liveJobOf } from '../jobs/session-job.ts';
@@ -33,7 +34,10 @@ export async function limitStruck(input: HookInput, attended: boolean): Promise<
   }
   const unhandled = (): StruckLimit | undefined => {
     const now = Date.now();
-    const limit = standingLimit(readActivity(transcript), now);
+    const activity = readActivity(transcript);
+    // A limit that a run has met was that job's to deal with, however it ended.
+    if (attended && activity.failure && isScripted(activity.failure)) return undefined;
+    const limit = standingLimit(activity, now);
     const current = limit && ((limit.resetsAt ?? 0) > now || now - limit.at < 2 * MINUTE);
     return current && limit.at > (readNote(id, 'limit')?.at ?? 0) ? limit : undefined;
   };

@@ -3,6 +3,7 @@ import { readActivity } from '../claude/activity.ts';
 import { type OpenSession, openSessions } from '../claude/registry.ts';
 import { typedSince } from '../claude/typed-prompts.ts';
 import { isWithin } from '../guard/paths.ts';
+import { departures } from '../jobs/called-off.ts';
 import { budgetReached } from '../jobs/caps.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import { readNote } from '../jobs/session-notes.ts';
@@ -42,8 +43,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
     typedTurnAt: activity.typedTurnAt ?? leftBehind?.typedTurnAt,
     builtInWait: builtInWaitOf(session.id, activity, open),
     wrapperWaits: wrapper !== undefined && isAlive(wrapper),
-    clearedAt: readNote(session.id, 'cleared')?.at,
-    exitedAt: readNote(session.id, 'exited')?.at,
+    ...departures(session.id),
     fuse: haltReason(session.id) ?? (job.run && budgetReached(job, meter(session.transcript))),
     windows: job.setup.billing === 'subscription' ? readWindows(now) : {},
     othersWaitUntil: Math.max(0, ...others.map((other) => sharedReset(job, other))),

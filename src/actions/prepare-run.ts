@@ -1,6 +1,6 @@
 import { copySession } from '../claude/copy.ts';
 import { recordEvent } from '../jobs/events.ts';
-import { commits, currentSession, type Job, type Run, type StartedJob } from '../jobs/job.ts';
+import { commits, currentSession, isReadOnly, type Job, type Run, type StartedJob } from '../jobs/job.ts';
 import { finish, type Next } from '../jobs/next.ts';
 import { writeNote } from '../jobs/session-notes.ts';
 import type { Environment } from '../run/environment.ts';
@@ -56,10 +56,12 @@ export async function saveWork(job: Job, reason: string, env: Environment): Prom
 /** The user may have gone on working, and changed the task or the mode, between scheduling and now. */
 function refreshed(job: Job): Job {
   const history = historyOf(job.session);
-  if ((history.requests[0]?.at ?? 0) <= job.createdAt) return job;
-  const { permissionMode = job.setup.permissionMode, model, effort, addedDirs } = history;
   const task = job.task.given ? job.task : (taskOf(job.session.id, history) ?? job.task);
-  return { ...job, task, setup: { ...job.setup, permissionMode, model, effort, addedDirs } };
+  if (!history.mode || history.mode.at <= job.createdAt) return { ...job, task };
+  const { mode, model, effort, addedDirs } = history;
+  // Leaving plan mode grants what the session now has, not powers that the reply to /overtime never named.
+  const origin = isReadOnly(job) && mode.name !== 'plan' ? 'automatic' : job.origin;
+  return { ...job, origin, task, setup: { ...job.setup, permissionMode: mode.name, model, effort, addedDirs } };
 }
 
 async function makeCheckpoint(job: Job, env: Environment): Promise<Pick<Run, 'leftOut' | 'checkpointFailure'>> {
@@ -77,11 +79,12 @@ async function makeCheckpoint(job: Job, env: Environment): Promise<Pick<Run, 'le
 /** From here on the session's terminal is stopped at its next prompt or tool. Two writers would lose turns. */
 async function takeOver(job: Job, on: 'session' | 'copy'): Promise<Run['session']> {
   const current = currentSession(job);
-  writeNote(current.id, 'handover', { jobId: job.id });
+  writeNote(current.id, 'handover', { jobId: job.id, to: current });
   if (on === 'session') return current;
   const copy = await copySession(current);
   copyBudget(current.id, copy.id);
   writeNote(copy.id, 'job', { id: job.id });
-  writeNote(copy.id, 'handover', { jobId: job.id });
+  writeNote(copy.id, 'launch', { ...job.setup.launch, folder: job.project });
+  for (const { id } of [current, copy]) writeNote(id, 'handover', { jobId: job.id, to: copy });
   return copy;
 }

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { recordEvent } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
-import { entryOfSession, liveJobOf } from '../jobs/session-job.ts';
-import { readNote, writeNote } from '../jobs/session-notes.ts';
+import { liveJobOf, successorOf } from '../jobs/session-job.ts';
+import { writeNote } from '../jobs/session-notes.ts';
 import { deleteJob, hasEnded, saveJob } from '../jobs/store.ts';
 import { markUnread } from '../jobs/unread.ts';
 import { readVerdict } from '../jobs/verdict.ts';
@@ -25,14 +25,26 @@ export type Scheduled = { job: Job; hold?: Hold; notes: string[]; replaced?: str
 const CHECK_PATIENCE = 20 * SECOND;
 
 export async function scheduleJob(request: JobRequest, dryRun = false): Promise<Scheduled> {
-  // A run may have carried the conversation on in a copy, and going back to the original would drop that work.
-  const carried = readNote(request.session.id, 'handover') && entryOfSession(request.session.id)?.job?.run?.session;
-  const draft = await draftJob({ ...request, session: carried || request.session }, Date.now());
+  // Going back to a session that a run has left for a copy would drop that run's work.
+  const session = successorOf(request.session);
+  const earlier = liveJobOf(session.id);
+  const kept = earlier?.origin === 'asked' ? optionsOf(earlier, request.when ?? Date.now()) : {};
+  const given = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
+  const draft = await draftJob({ ...request, ...kept, ...given, session }, Date.now());
   if (dryRun) return { job: draft.job, notes: draft.notes, dryRun };
-  const scheduled = await withSessionLock(draft.job.session.id, () => armJob(draft));
-  if (!carried || carried.id === request.session.id) return scheduled;
-  writeNote(request.session.id, 'job', { id: draft.job.id });
+  const scheduled = await withSessionLock(session.id, () => armJob(draft));
+  if (session.id !== request.session.id) writeNote(request.session.id, 'job', { id: draft.job.id });
   return scheduled;
+}
+
+/** A job's options, for one that takes its place and starts at `start`. A new time must not silently lift a cap. */
+export function optionsOf({ task, terms }: Job, start: number): Partial<JobRequest> {
+  const { budgets, until = 0, reserve, onFailure, sandbox } = terms;
+  return {
+    task: task.given ? task.text : undefined,
+    until: until > start ? until : undefined,
+    ...{ reserve, onFailure, sandbox, budgets: budgets.length > 0 ? budgets : undefined },
+  };
 }
 
 /** Serialises everything that creates or replaces a session's job. */

@@ -4,7 +4,7 @@ import type { Entry } from '../jobs/store.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { Failure } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
-import { type Scheduled, scheduleJob } from './schedule.ts';
+import { optionsOf, type Scheduled, scheduleJob } from './schedule.ts';
 
 /** Has a live job go now. One that has ended has lost its environment, so it is scheduled anew with this shell's. */
 export async function startJob({ id, state, job, verdict }: Entry): Promise<Scheduled | undefined> {
@@ -17,14 +17,6 @@ export async function startJob({ id, state, job, verdict }: Entry): Promise<Sche
 }
 
 function again(job: Job, now: number): Promise<Scheduled> {
-  const { budgets, until = 0, reserve, onFailure, sandbox } = job.terms;
-  return scheduleJob({
-    session: currentSession(job),
-    origin: job.origin,
-    when: now,
-    task: job.task.given ? job.task.text : undefined,
-    until: until > now ? until : undefined,
-    ...{ budgets, reserve, onFailure, sandbox },
-    live: { permissionMode: job.setup.permissionMode },
-  });
+  const live = { permissionMode: job.setup.permissionMode };
+  return scheduleJob({ ...optionsOf(job, now), session: currentSession(job), origin: job.origin, when: now, live });
 }

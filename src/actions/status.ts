@@ -1,4 +1,5 @@
 import type { Session } from '../claude/sessions.ts';
+import { endIfCalledOff } from '../jobs/called-off.ts';
 import { jobDir } from '../jobs/files.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { liveJobs, readEntry } from '../jobs/store.ts';
@@ -21,7 +22,7 @@ type Status = {
 };
 
 export function statusOf(session: Session | undefined, now: number): Status {
-  const live = liveJobs();
+  const live = liveJobs().filter((job) => !endIfCalledOff(job, now));
   const own = session && entryOfSession(session.id);
   const entry = own && (!own.verdict || !live[0]) ? own : live[0] && readEntry(live[0].id);
   const holds = live.flatMap(({ id }) => readHold(jobDir(id)) ?? []);

@@ -1,4 +1,4 @@
-import { isReply, isScripted, type Row, requestIn, rowsBackward, textOf, timeOf } from './rows.ts';
+import { beginsTurn, isReply, isScripted, type Row, requestIn, rowsBackward, textOf, timeOf } from './rows.ts';
 
 /** What has lately happened in a session, by its transcript. */
 export type Activity = {
@@ -28,11 +28,14 @@ export function readActivity(transcript: string, since = Number.POSITIVE_INFINIT
         cwd: row.cwd,
         contextTokens: contextOf(row),
       };
-      answered = true;
-    } else if (requestIn(row) !== undefined) {
-      if (answered && !isScripted(row) && at >= since) return { ...activity, typedTurnAt: at };
+      answered ||= !isScripted(row);
+      continue;
+    }
+    if (beginsTurn(row)) {
+      if (answered && at >= since && requestIn(row) !== undefined) return { ...activity, typedTurnAt: at };
       answered = false;
-    } else if (!activity.lastReply && !activity.failure) {
+    }
+    if (!activity.lastReply && !activity.failure) {
       if (row.isApiErrorMessage) activity.failure = row;
       const state = waitStateIn(row);
       if (state) activity.builtInWait ??= { state, at };

@@ -1,11 +1,12 @@
-import { isReply, isScripted, type Row, requestIn, rowsBackward, timeOf } from './rows.ts';
+import { isReply, isScripted, type Row, requestIn, rowsBackward, textOf, timeOf } from './rows.ts';
 
 /** How a session is set up and what it is for, by its transcript. */
 export type History = {
   /** `login`, `key` or `token`: what its last request was billed to. */
   credential?: string;
   provider?: string;
-  permissionMode?: string;
+  /** The permission mode, and a time at or after which it was recorded. */
+  mode?: { name: string; at: number };
   model?: string;
   effort?: string;
   addedDirs: string[];
@@ -13,7 +14,7 @@ export type History = {
   goal?: string;
   planFile?: string;
   /** Newest first. */
-  requests: { text: string; at: number }[];
+  requests: string[];
 };
 
 const REQUESTS = 5;
@@ -44,19 +45,33 @@ export function readHistory(transcript: string, skip: (request: string) => boole
 }
 
 function readRecent(transcript: string, history: History, skip: (request: string) => boolean): void {
-  let scriptedMode: string | undefined;
+  const { requests } = history;
+  let scriptedMode: History['mode'];
+  let answered = false;
+  /** For each point that a prompt followed, how many requests were known by then. */
+  const branches = new Map<string, number>();
   for (const row of rowsBackward(transcript, ['type":"assistant"', 'type":"user"', 'type":"permission-mode"'])) {
     const text = requestIn(row);
-    const skipped = text !== undefined && skip(text);
+    const mode = row.permissionMode ? { name: row.permissionMode, at: timeOf(row) } : undefined;
     history.cwd ??= row.cwd;
     history.effort ??= row.perTurnEffort;
     if (isReply(row)) history.model ??= row.message?.model;
     // An earlier run's temporary mode must not pass for the session's own.
-    if (!isScripted(row)) history.permissionMode ??= row.permissionMode;
-    else if (text !== undefined && !skipped) scriptedMode ??= row.permissionMode;
-    if (text === undefined || skipped || FILLER.test(text)) continue;
-    if (!history.requests.some((known) => known.text === text)) history.requests.push({ text, at: timeOf(row) });
-    if (history.requests.length === REQUESTS) break;
+    if (!isScripted(row)) history.mode ??= mode;
+    else if (text !== undefined && !skip(text)) scriptedMode ??= mode;
+    // A row that holds only the mode has no time of its own.
+    if (history.mode) history.mode.at ||= timeOf(row);
+
+    answered ||= isReply(row) || row.isApiErrorMessage === true;
+    if (row.type !== 'user' || !textOf(row.message?.content)) continue;
+    // Two prompts that follow the same row: the user has rewound, and dropped everything from the earlier one on.
+    const kept = row.parentUuid === undefined ? undefined : branches.get(row.parentUuid);
+    if (kept !== undefined) requests.splice(kept);
+    // A prompt that nothing answered was withdrawn with Esc, or stopped by a hook.
+    else if (text && answered && !skip(text) && !FILLER.test(text) && !requests.includes(text)) requests.push(text);
+    if (row.parentUuid !== undefined) branches.set(row.parentUuid, requests.length);
+    if (text !== undefined) answered = false;
+    if (requests.length === REQUESTS) break;
   }
-  history.permissionMode ??= scriptedMode;
+  history.mode ??= scriptedMode;
 }

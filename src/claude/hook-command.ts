@@ -15,9 +15,11 @@ const HOOKS: { event: string; hook: string; matcher?: string; timeout: number }[
     timeout: 90,
   },
   { event: 'PreToolUse', hook: 'pre-tool-use', timeout: 10 },
-  { event: 'PostToolUse', hook: 'post-tool-use', matcher: 'Agent|Task', timeout: 30 },
+  { event: 'PostToolUse', hook: 'post-tool-use', matcher: 'Agent|Task|EnterPlanMode|ExitPlanMode', timeout: 30 },
   { event: 'PostToolUseFailure', hook: 'post-tool-use', matcher: 'Agent|Task', timeout: 30 },
   { event: 'PostToolBatch', hook: 'post-tool-batch', timeout: 30 },
+  // A goal's turns without tools pass through no other hook that could count them.
+  { event: 'Stop', hook: 'post-tool-batch', timeout: 30 },
   { event: 'StopFailure', hook: 'stop-failure', timeout: 10 },
   { event: 'SessionEnd', hook: 'session-end', timeout: 10 },
 ];

@@ -18,6 +18,7 @@ const Row = v.looseObject({
   type: v.string(),
   subtype: text,
   timestamp: text,
+  parentUuid: text,
   cwd: text,
   gitBranch: text,
   entrypoint: text,
@@ -77,10 +78,14 @@ export function isScripted(row: Row): boolean {
   return row.entrypoint?.startsWith('sdk') ?? false;
 }
 
+/** Whether the row is a prompt of any origin, as opposed to a tool's result or a note that Claude Code adds. */
+export function beginsTurn(row: Row): boolean {
+  return row.type === 'user' && !row.isMeta && !row.isCompactSummary && textOf(row.message?.content) !== '';
+}
+
 /** What a person or a script asked for in this row; undefined for tool results, wake-ups and local commands. */
 export function requestIn(row: Row): string | undefined {
-  if (row.type !== 'user' || row.isMeta || row.isCompactSummary) return undefined;
-  if (row.origin && row.origin.kind !== 'human') return undefined;
+  if (!beginsTurn(row) || (row.origin && row.origin.kind !== 'human')) return undefined;
   const request = textOf(row.message?.content).trim();
   const command = /^<command-(?:name|message)>/.test(request) && /<command-name>(.*?)<\/command-name>/.exec(request);
   if (command && (row.origin || command[1] === '/goal'))

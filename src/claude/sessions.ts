@@ -52,10 +52,14 @@ export function projectFolder(dir: string): string {
   );
 }
 
-/** The folder that a session was started in, or the worktree that it has entered since. A mere `cd` does not count. */
-export async function workingFolder(transcript: string, latestCwd: string | undefined): Promise<string | undefined> {
-  const worktree = /^.*\/\.claude\/worktrees\/[^/]+/s.exec(latestCwd ?? '')?.[0];
-  if (worktree || !existsSync(transcript)) return worktree;
+/** The worktree of Claude Code's that a session has entered. Any other change of folder is a mere `cd`. */
+export function worktreeAround(cwd: string | undefined): string | undefined {
+  return /^.*\/\.claude\/worktrees\/[^/]+/s.exec(cwd ?? '')?.[0];
+}
+
+/** The folder that a session was first started in. */
+export async function startingFolder(transcript: string): Promise<string | undefined> {
+  if (!existsSync(transcript)) return undefined;
   const input = createReadStream(transcript);
   try {
     const { createInterface } = await import('node:readline');

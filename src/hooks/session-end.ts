@@ -9,11 +9,14 @@ import { respond } from './shared/respond.ts';
 respond(async (input) => {
   const { session_id: id, transcript_path: transcript } = input;
   if (readNote(id, 'handover')) pointAtScriptedTurns({ id, transcript });
-  const stuck = readActivity(transcript).failure !== undefined;
+  const { failure, builtInWait } = readActivity(transcript);
   const job = liveJobOf(id);
   const cleared = input.reason === 'clear';
-  if (stuck || job) writeNote(id, cleared ? 'cleared' : 'exited', { at: Date.now() });
-  if (stuck && !cleared) reportLimit(input);
+  if (cleared && (failure || job)) writeNote(id, 'cleared', { at: Date.now() });
+  // What counts is the first exit after the wait was cancelled, not one after a later look at the session.
+  if (!cleared && builtInWait && (readNote(id, 'exited')?.at ?? 0) < builtInWait.at)
+    writeNote(id, 'exited', { at: Date.now() });
+  if (failure && !cleared) reportLimit(input);
   if (job?.origin === 'automatic' && cleared) {
     const { schedulerNamed } = await import('../schedulers/choose.ts');
     await (await schedulerNamed(job.scheduler)).kick(job.id);

@@ -1,6 +1,6 @@
 import { sweep } from '../actions/sweep.ts';
 import { claudeArguments, launchIn } from '../claude/launch.ts';
-import { type HookInput, isAttended } from '../claude/payloads.ts';
+import { isAttended } from '../claude/payloads.ts';
 import { isWithin } from '../guard/paths.ts';
 import { isNews } from '../jobs/choose.ts';
 import { currentSession } from '../jobs/job.ts';
@@ -9,22 +9,21 @@ import { removeNote, writeNote } from '../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../jobs/store.ts';
 import { markRead, unreadJobs } from '../jobs/unread.ts';
 import { oneLine } from '../system/text.ts';
+import { describeJobsAround } from './shared/jobs-around.ts';
 import { respond } from './shared/respond.ts';
 
 respond(async (input) => {
   if (input.source === 'compact') return undefined;
-  noteLaunch(input);
+  const folder = process.env.CLAUDE_PROJECT_DIR ?? input.cwd;
+  writeNote(input.session_id, 'launch', { ...launchIn(claudeArguments(), folder), folder });
   liftHandover(input.session_id);
   await sweep(Date.now());
-  const news = isAttended() ? waitingReports(input.cwd) : undefined;
+  if (!isAttended()) return undefined;
+  const news = [waitingReports(input.cwd), input.source === 'clear' && describeJobsAround(input.cwd)]
+    .filter(Boolean)
+    .join('\n');
   return news ? { systemMessage: news } : undefined;
 });
-
-function noteLaunch({ session_id: id, cwd }: HookInput): void {
-  const launch = launchIn(claudeArguments(), cwd);
-  if (JSON.stringify(launch) === JSON.stringify(launchIn([], cwd))) removeNote(id, 'launch');
-  else writeNote(id, 'launch', launch);
-}
 
 /** A session that is loaded after its run has stopped shows the run's turns, so its prompts may go through. */
 function liftHandover(sessionId: string): void {

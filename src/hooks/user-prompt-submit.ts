@@ -1,10 +1,9 @@
 import { isBuiltInContinuation } from '../claude/activity.ts';
 import { type HookInput, type HookReply, isWakeUp, stop } from '../claude/payloads.ts';
 import { typesOurCommand } from '../claude/slash-commands.ts';
-import { removeNote } from '../jobs/session-notes.ts';
 import { warningAtPrompt } from '../spend/banner.ts';
 import { fuseAtPrompt } from '../spend/fuse.ts';
-import { handoverNotice } from './shared/handover.ts';
+import { handoverNotice, takeBack } from './shared/handover.ts';
 import { respond } from './shared/respond.ts';
 import { onSubagentEnd } from './shared/subagent-end.ts';
 
@@ -22,6 +21,6 @@ function stopIfHandedOver({ session_id: id, prompt }: HookInput): HookReply | un
   const notice = handoverNotice(id);
   if (!notice) return undefined;
   if (!notice.ended || isWakeUp(prompt) || isBuiltInContinuation(prompt)) return stop(notice.text);
-  removeNote(id, 'handover');
+  takeBack(id);
   return stop(`${notice.text}\nYour prompt was not sent. To go on here regardless, press ↑ and send it again.`);
 }

@@ -1,5 +1,6 @@
 import { describeLimit, waitingHelps } from '../limits/limit.ts';
-import { formatClock, formatSpan, HOUR, MINUTE, SECOND } from '../system/clock.ts';
+import { formatClock, formatSpan, HOUR, MINUTE } from '../system/clock.ts';
+import { callOff } from './called-off.ts';
 import { deadlineReached, reserveReached } from './caps.ts';
 import type { Job, StruckLimit } from './job.ts';
 import { finish, type Next, resumeTime, waitUntil } from './next.ts';
@@ -7,7 +8,6 @@ import type { Situation } from './situation.ts';
 
 type Rule = (job: Job, seen: Situation, now: number) => Next | undefined;
 
-const EXIT_GRACE = 10 * SECOND;
 const OTHER_RESUMER_GRACE = 3 * MINUTE;
 const USER_PRESENT = 15 * MINUTE;
 const LONGEST_WATCH = 12 * HOUR;
@@ -36,16 +36,10 @@ export function decide(job: Job, seen: Situation, now: number): Next {
   return { do: 'run', on: seen.open ? 'copy' : 'session' };
 }
 
-const calledOff: Rule = (job, { clearedAt, builtInWait, exitedAt }, now) => {
-  if (job.origin !== 'automatic' || job.run) return undefined;
-  const limitAt = job.limit?.at ?? job.createdAt;
-  if (clearedAt && clearedAt >= limitAt) return finish('cancelled', 'You cleared the conversation.');
-  if (builtInWait?.state !== 'cancelled') return undefined;
-  // Ctrl-C cancels the wait on the way out, which is not a wish to drop the work.
-  const graceEnd = builtInWait.at + EXIT_GRACE;
-  if (exitedAt && exitedAt >= builtInWait.at && exitedAt <= graceEnd) return undefined;
-  if (now >= graceEnd) return finish('cancelled', "You cancelled Claude Code's automatic continue.");
-  return now >= job.dueAt ? watch('you may be closing the session') : undefined;
+const calledOff: Rule = (job, seen, now) => {
+  const off = callOff(job, seen);
+  if (off && now >= off.from) return finish('cancelled', off.reason);
+  return off && now >= job.dueAt ? watch('you may be closing the session') : undefined;
 };
 
 const notDue: Rule = (job, { limit }, now) => {

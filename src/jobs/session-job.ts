@@ -14,3 +14,9 @@ export function liveJobOf(sessionId: string): Job | undefined {
   const entry = entryOfSession(sessionId);
   return entry?.verdict ? undefined : entry?.job;
 }
+
+/** Where a conversation has got to: runs may have carried it on in a copy, and in a copy of that. */
+export function successorOf(session: Job['session']): Job['session'] {
+  const next = readNote(session.id, 'handover')?.to;
+  return next && next.id !== session.id ? successorOf(next) : session;
+}

@@ -14,14 +14,17 @@ const NOTES = {
   /** Its newest job. */
   job: v.object({ id: v.string() }),
   /** A run has taken the conversation over, so what a terminal shows of it is stale. units/hook.sh tests for this. */
-  handover: v.object({ jobId: v.string() }),
+  handover: v.object({ jobId: v.string(), to: v.object({ id: v.string(), transcript: v.string() }) }),
   /** The limit that overtime has already acted on. */
   limit: Moment,
   cleared: Moment,
   exited: Moment,
   /** One of our slash commands was typed, which silently cancels Claude Code's own wait. */
   command: Moment,
-  launch: Launch,
+  /** The folder and the flags that it was last opened with. */
+  launch: v.object({ ...Launch.entries, folder: v.optional(v.string()) }),
+  /** Its permission mode. The transcript can be a whole turn behind. */
+  mode: v.object({ ...Moment.entries, name: v.string() }),
   /** The `overtime-ctl wrap` that will type the resume. */
   wrapper: ProcessId,
 };

@@ -3,6 +3,7 @@ import type { Session } from '../claude/sessions.ts';
 import { typesOurCommand } from '../claude/slash-commands.ts';
 import { openTasks } from '../claude/tasks.ts';
 import type { Job } from '../jobs/job.ts';
+import { readNote } from '../jobs/session-notes.ts';
 import { readText } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { PROMPT_MARK } from './prompt.ts';
@@ -11,8 +12,10 @@ const LONGEST = { plan: 12_000, request: 3000, item: 200 };
 const MOST_ITEMS = 40;
 
 /** The session's history, without what overtime itself has said in it or been told. */
-export function historyOf({ transcript }: Session): History {
-  return readHistory(transcript, (request) => request.startsWith(PROMPT_MARK) || typesOurCommand(request));
+export function historyOf({ id, transcript }: Session): History {
+  const history = readHistory(transcript, (request) => request.startsWith(PROMPT_MARK) || typesOurCommand(request));
+  const noted = readNote(id, 'mode');
+  return noted && noted.at > (history.mode?.at ?? 0) ? { ...history, mode: noted } : history;
 }
 
 export function givenTask(text: string): Job['task'] {
@@ -23,7 +26,7 @@ export function givenTask(text: string): Job['task'] {
 export function taskOf(sessionId: string, { goal, planFile, requests }: History): Job['task'] | undefined {
   const plan = planFile && readText(planFile)?.trim();
   const items = openTasks(sessionId).slice(0, MOST_ITEMS);
-  const headline = goal ?? requests[0]?.text ?? items[0] ?? plan;
+  const headline = goal ?? requests[0] ?? items[0] ?? plan;
   if (!headline) return undefined;
 
   const sections = {
@@ -31,7 +34,7 @@ export function taskOf(sessionId: string, { goal, planFile, requests }: History)
     [`Plan (${planFile})`]: plan && clip(plan, LONGEST.plan),
     'Open tasks': items.map((item) => `- ${oneLine(item, LONGEST.item)}`).join('\n'),
     "The user's last requests, oldest first; earlier ones may be finished": requests
-      .map(({ text }) => clip(text, LONGEST.request).replace(/^/gm, '> '))
+      .map((text) => clip(text, LONGEST.request).replace(/^/gm, '> '))
       .reverse()
       .join('\n\n'),
   };

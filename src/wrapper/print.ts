@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readActivity } from '../claude/activity.ts';
 import type { CommandLine } from '../claude/command-line.ts';
-import { workingFolder } from '../claude/sessions.ts';
+import { worktreeAround } from '../claude/sessions.ts';
 import type { StruckLimit } from '../jobs/job.ts';
 import { describeLimit } from '../limits/limit.ts';
 import type { Settings } from '../settings/load.ts';
@@ -29,8 +29,7 @@ export async function wrapPrint(claude: Program, args: string[], line: CommandLi
     if (!sessionId) say(`not resuming after the ${describeLimit(limit)}: there is no saved session.`);
     if (!sessionId || !(await waitOut({ ...attempt, limit }, resumes, claim, settings))) break;
     // The flag would make a second worktree.
-    const cwd =
-      line.worktree && transcript ? await workingFolder(transcript, readActivity(transcript).failure?.cwd) : undefined;
+    const cwd = line.worktree && transcript ? worktreeAround(readActivity(transcript).failure?.cwd) : undefined;
     const resuming = [...line.setting, '--resume', sessionId, '--', settings.resumeText];
     attempt = await attemptPrint(claude, { args: resuming, output: output(true), stdin: 'ignore', cwd });
   }

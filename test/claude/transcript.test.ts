@@ -53,7 +53,11 @@ test('a typed turn is one that a person began since then and a model answered', 
   const typedAt = (...rows) => readActivity(transcript(user('old'), reply(), ...rows), 3000).typedTurnAt;
   expect(typedAt(user('new'), reply())).toBe(3000);
   expect(typedAt(user('new'), failure())).toBeUndefined();
-  expect(typedAt(user('new'), failure(), user('[overtime] go', { entrypoint: 'sdk-cli' }), reply())).toBeUndefined();
+  expect(typedAt(user('stopped by a hook'), reply({ entrypoint: 'sdk-cli' }))).toBeUndefined();
+  expect(typedAt(user('stopped by a hook'), user('<bash-input>ls</bash-input>'), reply())).toBeUndefined();
+  expect(
+    typedAt(user('new'), failure(), user('[overtime] go', { entrypoint: 'sdk-cli' }), reply({ entrypoint: 'sdk-cli' })),
+  ).toBeUndefined();
   expect(typedAt(user('Continue', { origin: { kind: 'auto-continuation' } }), reply())).toBeUndefined();
   expect(typedAt(user([{ type: 'tool_result', content: 'ok' }]), reply())).toBeUndefined();
 });
@@ -64,19 +68,30 @@ test('the task holds the goal, the plan, open tasks and real requests, and nothi
   writeAtomic(home('.claude/tasks/s/2.json'), JSON.stringify({ subject: 'Parser', status: 'pending' }));
   const file = transcript(
     user('Build a parser', { permissionMode: 'default' }),
+    reply(),
     attachment({ type: 'plan_mode', planFilePath: home('plan.md') }),
     attachment({ type: 'goal_status', met: false, condition: 'tests pass' }),
     user('continue'),
+    reply(),
     user('/overtime 2h'),
     user('<task-notification>done</task-notification>'),
     user('[overtime] Resumed.', { entrypoint: 'sdk-cli', permissionMode: 'acceptEdits' }),
   );
   const history = historyOf({ id: 's', transcript: file });
   const { summary, text } = taskOf('s', history);
-  expect(history.permissionMode).toBe('default');
+  expect(history.mode.name).toBe('default');
   expect(summary).toBe('tests pass');
   expect(text).toMatch(
     /^Goal:\ntests pass\n\nPlan .*\n1\. Lexer\n2\. Parser\n\nOpen tasks:\n- Parser\n\n.*\n> Build a parser$/,
+  );
+});
+
+test('requests that the user has withdrawn or rewound are not the task', () => {
+  const requests = (...rows) => historyOf({ id: 's', transcript: transcript(...rows) }).requests;
+  const turn = (text, parentUuid) => [user(text, { parentUuid }), reply()];
+  expect(requests(...turn('first', 'a'), user('withdrawn', { parentUuid: 'b' }))).toEqual(['first']);
+  expect(requests(...turn('first', 'a'), ...turn('wrong', 'b'), ...turn('worse', 'c'), ...turn('better', 'b'))).toEqual(
+    ['better', 'first'],
   );
 });
 
@@ -92,7 +107,7 @@ test('torn lines and rows of any shape change nothing about the rest', () => {
     fc.property(fc.array(fc.oneof(odd, torn)), torn, (junk, tail) => {
       const file = transcript(...junk, user('Build it'), failure(), tail);
       expect(readActivity(file, 0).failure?.error).toBe('rate_limit');
-      expect(historyOf({ id: 's', transcript: file }).requests[0].text).toBe('Build it');
+      expect(historyOf({ id: 's', transcript: file }).requests[0]).toBe('Build it');
     }),
   );
 });

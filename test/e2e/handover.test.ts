@@ -85,8 +85,8 @@ test('a busy session is watched, and resumed once it stops', async (context) => 
   world.api.answer = (request) => (isRun(request) ? DONE : held);
   const term = await world.claude.open();
   await term.submit('Build the parser');
-  await expect.poll(async () => (await world.box.cli(['schedule', '1h', '--dry-run'])).exitCode).toBe(0);
-  const { id } = await world.box.json(['schedule', 'now']);
+  await expect.poll(async () => (await world.box.cli(['schedule', '--task', 'Parse', '--dry-run'])).exitCode).toBe(0);
+  const { id } = await world.box.json(['schedule', 'now', '--task', 'Parse']);
   await expect.poll(() => world.record(id).phase).toMatchObject({ state: 'watching', why: 'the session is working' });
   expect(world.inhibitor.held()).toHaveLength(1);
   expect(world.runs()).toEqual([]);

@@ -85,17 +85,14 @@ test('the user resuming by hand first supersedes the job', async (context) => {
   expect(world.runs()).toEqual([]);
 });
 
-test.for([
-  ['/clear', (term) => term.submit('/clear')],
-  ['Esc', (term) => term.press('\x1b')],
-])('%s during the wait calls the automatic job off', async ([, act], context) => {
+test('/clear during the wait calls the automatic job off', async (context) => {
   const world = await night(context);
   const term = await world.claude.open();
   world.api.answer = limitedUntil(inSeconds(8), () => DONE);
   await term.submit('Build the parser');
   const { id } = await world.armed();
   await term.see('automatically');
-  await act(term);
+  await term.submit('/clear');
   expect((await world.ended(id)).state).toBe('cancelled');
   expect(world.runs()).toEqual([]);
 });

@@ -9,11 +9,11 @@ test('/overtime 2h30m sets a timer with no request and no Node, and cancel leave
   const term = await claude.open();
   await term.submit('Build the parser');
   await term.see('Mock reply');
-  await term.submit('/overtime 2h30m');
+  await term.submit('/overtime 2h30m --budget $5');
   await term.see('/overtime cancel');
   expect(term.screen()).toMatch(/Resumes at \d\d:\d\d \(in 2h 30m\)/);
   expect(term.screen()).toMatch(/Task: +Build the parser/);
-  expect(term.screen()).toMatch(/May: +edit this project and run shell commands/);
+  expect(term.screen()).toMatch(/May: +edit ~\/project and run shell commands/);
   expect(term.screen()).toContain('--on-failure stop');
   expect(term.screen()).toContain('The machine is held awake');
   expect(api.requests).toHaveLength(1);
@@ -30,6 +30,7 @@ test('/overtime 2h30m sets a timer with no request and no Node, and cancel leave
   await term.see(`in place of ${job.id}`);
   const live = await box.json(['list']);
   expect(live).toHaveLength(1);
+  expect(term.screen().match(/Caps: +12h, \$5/g)).toHaveLength(2);
 
   expect((await box.cli(['cancel', live[0].id.slice(0, 4)])).stdout).toContain('Cancelled');
   expect(await manager.leftovers()).toEqual([]);

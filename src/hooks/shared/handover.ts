@@ -1,26 +1,33 @@
-import { existsSync } from 'node:fs';
-import { jobDir } from '../../jobs/files.ts';
 import { currentSession } from '../../jobs/job.ts';
+import { entryOfSession, successorOf } from '../../jobs/session-job.ts';
 import { readNote, removeNote } from '../../jobs/session-notes.ts';
-import { readEntry } from '../../jobs/store.ts';
 import { oneLine } from '../../system/text.ts';
 
 /** Why this terminal may not go on, if a run has taken its conversation over. */
 export function handoverNotice(sessionId: string): { text: string; ended: boolean } | undefined {
-  const id = readNote(sessionId, 'handover')?.jobId;
-  if (!id) return undefined;
-  const { job, verdict } = existsSync(jobDir(id)) ? readEntry(id) : {};
-  if (!job || (verdict && !job.run)) {
+  const note = readNote(sessionId, 'handover');
+  if (!note) return undefined;
+  const latest = successorOf(note.to).id;
+  const { id, job, verdict } = entryOfSession(latest) ?? {};
+  if (!job || (verdict && !job.run && id === note.jobId)) {
     removeNote(sessionId, 'handover');
     return undefined;
   }
-  if (!verdict) {
+  if (!verdict && (job.run || job.phase.state === 'running')) {
     const text = `overtime is carrying this conversation on in the background (job ${id}), and a second agent would get in its way.
 Watch it: overtime-ctl logs -f ${id}   Take it back: /overtime cancel`;
     return { text, ended: false };
   }
-  const text = `overtime carried this conversation on, and this terminal does not show that work. It ended as ${verdict.state}: ${oneLine(verdict.reason, 300)}
-Go on from there: /resume ${currentSession(job).id}
+  const outcome = verdict && job.run ? ` It ended as ${verdict.state}: ${oneLine(verdict.reason, 300)}` : '';
+  const text = `overtime carried this conversation on, and this terminal does not show that work.${outcome}
+Go on from there: /resume ${latest}
 The full story: /overtime report`;
   return { text, ended: true };
+}
+
+/** The user goes on in this terminal regardless. From here it is a conversation of its own, apart from the copy. */
+export function takeBack(sessionId: string): void {
+  removeNote(sessionId, 'handover');
+  const { job, verdict } = entryOfSession(sessionId) ?? {};
+  if (job && !verdict && currentSession(job).id !== sessionId) removeNote(sessionId, 'job');
 }

@@ -10,6 +10,7 @@ import { currentSession } from '../../jobs/job.ts';
 import { liveJobOf } from '../../jobs/session-job.ts';
 import { readEntry } from '../../jobs/store.ts';
 import { Misuse } from '../../system/errors.ts';
+import { describeJobsAround } from './jobs-around.ts';
 import { reportCommand } from './report-command.ts';
 
 /** The reply to `/overtime …`. */
@@ -23,7 +24,7 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
     case 'cancel':
     case 'stop':
     case 'off':
-      return cancel(session);
+      return cancel(session, input.cwd);
     case 'help':
     case '--help':
     case '-h':
@@ -48,9 +49,9 @@ async function schedule(typed: string, input: HookInput, session: Session): Prom
   return describeSchedule(scheduled, '/overtime cancel', Date.now());
 }
 
-async function cancel({ id }: Session): Promise<string> {
+async function cancel({ id }: Session, cwd: string): Promise<string> {
   const live = liveJobOf(id);
-  if (!live) return 'This session has no job to cancel.';
+  if (!live) return `This session has no job to cancel.\n${describeJobsAround(cwd)}`.trim();
   await cancelJob(live.id);
   const { job } = readEntry(live.id);
   const way = job?.run

@@ -1,0 +1,15 @@
+import { isWithin } from '../../guard/paths.ts';
+import { liveJobs } from '../../jobs/store.ts';
+import { formatMoment } from '../../system/clock.ts';
+import { oneLine } from '../../system/text.ts';
+
+/** The jobs that the user asked for in this project. After /clear they belong to a session that is out of sight. */
+export function describeJobsAround(cwd: string): string {
+  return liveJobs()
+    .filter(({ origin, tree }) => origin === 'asked' && isWithin(cwd, tree.top))
+    .map(({ id, task, phase, dueAt }) => {
+      const when = phase.state === 'waiting' ? `resumes at ${formatMoment(dueAt, Date.now())}` : `is ${phase.state}`;
+      return `Job ${id} of another session here, "${oneLine(task.summary, 50)}", ${when}. To stop it: overtime-ctl cancel ${id}`;
+    })
+    .join('\n');
+}
