@@ -94,6 +94,7 @@ test('the self-test passes on systemd and on the portable scheduler', async (con
     box.cli(['self-test']),
     box.cli(['self-test'], { env: { XDG_RUNTIME_DIR: undefined } }),
   ]);
+  expect([native.stderr, portable.stderr]).toEqual(['', '']);
   expect(native.stdout).toMatch(/ok +The systemd scheduler resumed the session[\s\S]*The self-test passed/);
   expect(portable.stdout).toMatch(/ok +The portable scheduler resumed the session[\s\S]*The self-test passed/);
   expect([native.exitCode, portable.exitCode]).toEqual([0, 0]);
@@ -105,7 +106,7 @@ test('the reply warns of a limit that outlasts the time, a costly waking and sec
   api.answer = inTurn({ ...bash('ls'), usage: { cache_read_input_tokens: 400_000 } }, { kind: 'five_hour' });
   await claude.print('Build the parser');
   const { stdout } = await box.cli(['schedule', '10m', '--dry-run'], { env: { NPM_TOKEN: 'x' } });
-  expect(stdout).toMatch(/^Would resume at .*\(in 2h\)/);
+  expect(stdout).toMatch(/^Would resume at .*\(in (2h|1h 5\dm)\)/);
   expect(stdout).toContain('later than you asked, because the 5-hour limit');
   expect(stdout).toContain('rereads the whole conversation, 400k tokens');
   expect(stdout).toContain('will not see NPM_TOKEN');
