@@ -3,7 +3,8 @@ import type { Settings } from '../settings/load.ts';
 import { messageOf } from '../system/errors.ts';
 import { type Exit, forwardSignals } from './child.ts';
 import { newNotice } from './notice.ts';
-import { keysIn, releaseTerminal, resetModes, takeTerminal, terminalSize } from './own-terminal.ts';
+import { type Keyboard, keysIn, openKeyboard, resetModes, terminalSize } from './own-terminal.ts';
+import { withPipedInput } from './piped-input.ts';
 import { openPty, type Pty } from './pty.ts';
 import type { Program } from './real-claude.ts';
 import { newResumer } from './resumer.ts';
@@ -17,13 +18,15 @@ const SUSPENDED = /\nClaude Code (is|has been) suspended/;
 
 /** Runs Claude Code in a pseudo-terminal, passing everything through, and types the resume when a limit lifts. */
 export async function wrapInteractive(claude: Program, args: string[], settings: Settings): Promise<Exit> {
-  const { stdin, stdout } = process;
+  const { stdout } = process;
+  const keyboard = openKeyboard();
+  const command = await withPipedInput(claude, args);
   const startedAt = Date.now();
   const screen = newScreen(terminalSize());
   const notice = newNotice((codes) => stdout.write(codes));
   let sinceKey: string | undefined;
 
-  const pty = openPty(claude, args, terminalSize(), (chunk) => {
+  const pty = openPty(...command, terminalSize(), (chunk) => {
     notice.hide();
     stdout.write(chunk);
     screen.add(chunk);
@@ -52,16 +55,16 @@ export async function wrapInteractive(claude: Program, args: string[], settings:
     sinceKey = undefined;
     notice.hide();
     process.off('SIGTSTP', suspend);
-    stopUntilContinued(pty);
+    stopUntilContinued(pty, keyboard);
     process.on('SIGTSTP', suspend);
   };
 
   // A closed window shows first as a failed read or write.
   const hangUp = (): void => pty.signalGroup('SIGHUP');
   stdout.removeAllListeners('error').on('error', hangUp).on('resize', resize);
-  stdin.on('error', hangUp).on('end', hangUp);
-  takeTerminal();
-  stdin.on('data', (input: Buffer) => {
+  keyboard.keys.on('error', hangUp).on('end', hangUp);
+  keyboard.take();
+  keyboard.keys.on('data', (input: Buffer) => {
     pty.write(input);
     const keys = keysIn(input);
     if (!keys) return;
@@ -89,18 +92,18 @@ export async function wrapInteractive(claude: Program, args: string[], settings:
   notice.hide();
   const { alternate, bracketedPaste } = await screen.view();
   if (alternate || bracketedPaste) resetModes(alternate);
-  releaseTerminal();
+  keyboard.release();
   stopForwarding();
   resumer.close();
   return exit;
 }
 
-function stopUntilContinued(pty: Pty): void {
+function stopUntilContinued(pty: Pty, keyboard: Keyboard): void {
   pty.signalGroup('SIGSTOP');
-  releaseTerminal();
+  keyboard.release();
   // The whole group, so that a script around the wrapper stops too and the shell takes over.
   process.kill(0, 'SIGTSTP');
-  takeTerminal();
+  keyboard.take();
   // A stopped process is not told of a resize.
   process.kill(process.pid, 'SIGWINCH');
   pty.signalGroup('SIGCONT');

@@ -1,5 +1,10 @@
 import { spawnSync } from 'node:child_process';
+import { openSync } from 'node:fs';
+import { isatty, ReadStream } from 'node:tty';
 import type { Size } from './pty.ts';
+
+/** `take` puts the terminal in raw mode, and `release` puts it back as it was. */
+export type Keyboard = { keys: ReadStream; take(): void; release(): void };
 
 /** Turns off the mouse, focus and paste reports and the keyboard protocols, and shows the cursor. */
 const PLAIN_MODES =
@@ -12,14 +17,19 @@ export function terminalSize(): Size {
   return { cols: process.stdout.columns || 80, rows: process.stdout.rows || 24 };
 }
 
-export function takeTerminal(): void {
-  process.stdin.setRawMode(true);
-  // Node's raw mode still turns each line feed into two bytes. Leaving that mode undoes this too.
-  spawnSync('/bin/stty', ['-opost'], { stdio: ['inherit', 'ignore', 'ignore'] });
-}
-
-export function releaseTerminal(): void {
-  process.stdin.setRawMode(false);
+/** With stdin piped the keys still come from the terminal, as they do for Claude Code itself. */
+export function openKeyboard(): Keyboard {
+  const fd = isatty(0) ? 0 : 1;
+  const keys = fd === 0 ? process.stdin : new ReadStream(openSync('/dev/tty', 'r'));
+  return {
+    keys,
+    take() {
+      keys.setRawMode(true);
+      // Node's raw mode still turns each line feed into two bytes. Leaving that mode undoes this too.
+      spawnSync('/bin/stty', ['-opost'], { stdio: [fd, 'ignore', 'ignore'] });
+    },
+    release: () => void keys.setRawMode(false),
+  };
 }
 
 /** For a program that was killed before it could undo its modes. */

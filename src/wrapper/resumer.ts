@@ -46,7 +46,7 @@ export function newResumer(seat: Seat, settings: Settings): Resumer {
       async began(sentAt) {
         typedAt = sentAt;
         if (!transcript) return seat.outputAt > sentAt;
-        return (await observe(typedAt)).session?.doing === 'busy' || promptedSince(transcript, sentAt);
+        return (await observe(typedAt)).session?.doing === 'busy' || promptedSince(transcript, limit.at);
       },
     });
     tried = { limitAt: limit.at, failure };

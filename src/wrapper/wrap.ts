@@ -14,8 +14,7 @@ export async function wrap(args: string[], settings: Settings): Promise<void> {
     const { wrapPrint } = await import('./print.ts');
     return exitAs(await wrapPrint(claude, args, line, settings));
   }
-  // With only stdin piped, Claude Code takes its keys from /dev/tty, past any wrapper.
-  if (!watched || !isatty(0)) return exitAs(await runChild(claude, args, { stdio: 'inherit' }).ended);
+  if (!watched) return exitAs(await runChild(claude, args, { stdio: 'inherit' }).ended);
   const { wrapInteractive } = await import('./interactive.ts');
   return exitAs(await wrapInteractive(claude, args, settings));
 }
