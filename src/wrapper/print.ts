@@ -47,7 +47,10 @@ async function waitOut(
 ): Promise<boolean> {
   const name = describeLimit(limit);
   const told = new Set<string>();
-  const tell = (text: string): void => void (told.has(text) || (told.add(text) && say(text)));
+  const tell = (text: string): void => {
+    if (!told.has(text)) say(text);
+    told.add(text);
+  };
   // Short naps and the wall clock, because Node's timers stand still while the machine sleeps.
   for (const since = Date.now(); ; await sleep(LOOK_EVERY)) {
     const plan = planFor(limit, sessionId, resumes, settings, Date.now());

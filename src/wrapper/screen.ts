@@ -18,18 +18,17 @@ export type Screen = {
 };
 
 /** Many screens' worth. Of a flood only the end is emulated, which is all that stays in sight. */
-const BACKLOG = 256 * 1024;
+const BACKLOG = 128 * 1024;
 
 /** What the user sees. Claude Code redraws single cells, so only an emulator can tell. It runs when asked, not per chunk. */
 export function newScreen(size: Size): Screen {
   const terminal = new xterm.Terminal({ ...size, scrollback: 0, allowProposedApi: true, logLevel: 'off' });
-  let older: Buffer[] = [];
-  let newer: Buffer[] = [];
+  const backlog = Buffer.allocUnsafe(2 * BACKLOG);
   let length = 0;
   let latest: Promise<View> | undefined;
   const catchUp = (then: () => void): void => {
-    terminal.write(Buffer.concat([...older, ...newer]), then);
-    [older, newer, length] = [[], [], 0];
+    terminal.write(Buffer.from(backlog.subarray(0, length)), then);
+    length = 0;
   };
   const read = (): View => {
     const { active } = terminal.buffer;
@@ -44,9 +43,9 @@ export function newScreen(size: Size): Screen {
   return {
     add(chunk) {
       latest = undefined;
-      if (length > BACKLOG) [older, newer, length] = [newer, [], 0];
-      newer.push(chunk);
-      length += chunk.length;
+      const end = chunk.subarray(-BACKLOG);
+      if (length + end.length > backlog.length) length = backlog.copy(backlog, 0, length - BACKLOG, length);
+      length += end.copy(backlog, length);
     },
     resize({ cols, rows }) {
       latest = undefined;

@@ -6,8 +6,7 @@ import { realClaude } from '../support/claude.ts';
 import { fakeInhibitor } from '../support/inhibitor.ts';
 import { inSeconds, inTurn } from '../support/mock-api.ts';
 import { CLI, sandbox } from '../support/sandbox.ts';
-import { terminal } from '../support/terminal.ts';
-import { claimed, limitFor, prompted, script } from '../wrapper/rig.ts';
+import { claimed, inTerminal, limitFor, prompted, script } from '../wrapper/rig.ts';
 
 async function machine(context) {
   const box = sandbox(context);
@@ -41,7 +40,7 @@ test('leaves the weekly menu safely once the wall clock has jumped past the rese
   api.answer = inTurn({ kind: 'seven_day', resetsAt: inSeconds(3 * 86_400) }, { text: 'Back at work.' });
   const clock = 'const { now } = Date; process.on("SIGALRM", () => { Date.now = () => now() + 4 * 86_400_000; });';
   const flags = ['--resume-text', '3 more steps', '--permission-mode', 'acceptEdits'];
-  const term = terminal(box, 'node', ['--require', box.write('clock.cjs', clock), CLI, 'wrap', ...flags]);
+  const term = inTerminal(box, 'node', ['--require', box.write('clock.cjs', clock), CLI, 'wrap', ...flags]);
   await term.see('❯');
   await term.submit('Build the parser');
   await term.see(/overtime: will type "3 more steps" at \w{3} \d\d:\d\d.*Upgrade your plan/s);
@@ -56,7 +55,7 @@ test('tries again if the limit still stands, with a piped prompt and behind a la
     api.requests.length > 2 ? { text: 'Back at work.' } : { kind: 'five_hour', resetsAt: inSeconds(2) };
   const env = { CLAUDE_RESUME_BIN: script(box, `${file} "$@"; exit $?`, join(box.bin, 'launcher')) };
   const shell = `echo Build the parser | node ${CLI} wrap --resume-buffer=0 --permission-mode acceptEdits`;
-  const term = terminal(box, 'sh', ['-c', shell], { env });
+  const term = inTerminal(box, 'sh', ['-c', shell], { env });
   await term.see('Back at work.');
   expect(api.requests[0].turn).toContain('Build the parser');
   expect([term.screen().match(/❯ proceed/g).length, api.requests.length]).toEqual([2, 3]);
@@ -113,7 +112,7 @@ test('the keep-awake lock dies with a killed wrapper', async (context) => {
 
 test('Ctrl-Z gives the shell back, and fg the session', async (context) => {
   const { box } = await machine(context);
-  const term = terminal(box, 'bash', ['--norc']);
+  const term = inTerminal(box, 'bash', ['--norc']);
   await term.submit(`node ${CLI} wrap --permission-mode acceptEdits`);
   await term.see('accept edits on');
   term.press('\x1a');

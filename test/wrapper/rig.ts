@@ -1,10 +1,18 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { waitFor } from '../../src/system/wait.ts';
+import { processesWith } from '../support/night.ts';
 import { inSeconds } from '../support/mock-api.ts';
 import { CLI } from '../support/sandbox.ts';
 import { terminal } from '../support/terminal.ts';
 
-export const wrapped = (box, args = [], more = {}) => terminal(box, process.execPath, [CLI, 'wrap', ...args], more);
+/** A terminal with a wrapper somewhere in it. Claude Code outlives a killed one by a moment, and writes as it goes. */
+export function inTerminal(box, ...command) {
+  box.defer(() => waitFor(async () => (await processesWith(box, join(box.bin, 'claude'))).length === 0, 20_000, 100));
+  return terminal(box, ...command);
+}
+
+export const wrapped = (box, args = [], more = {}) => inTerminal(box, process.execPath, [CLI, 'wrap', ...args], more);
 
 /** A shell script as `claude`. */
 export const script = (box, body, path = join(box.bin, 'claude')) => box.write(path, `#!/bin/sh\n${body}\n`, 0o755);
