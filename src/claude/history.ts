@@ -48,6 +48,7 @@ function readRecent(transcript: string, history: History, skip: (request: string
   const { requests } = history;
   let scriptedMode: History['mode'];
   let answered = false;
+  let newest: string | undefined;
   /** For each point that a prompt followed, how many requests were known by then. */
   const branches = new Map<string, number>();
   for (const row of rowsBackward(transcript, ['type":"assistant"', 'type":"user"', 'type":"permission-mode"'])) {
@@ -64,14 +65,18 @@ function readRecent(transcript: string, history: History, skip: (request: string
 
     answered ||= isReply(row) || row.isApiErrorMessage === true;
     if (row.type !== 'user' || !textOf(row.message?.content)) continue;
+    const telling = text && !skip(text) && !FILLER.test(text) ? text : undefined;
+    newest ??= telling;
     // Two prompts that follow the same row: the user has rewound, and dropped everything from the earlier one on.
     const kept = row.parentUuid === undefined ? undefined : branches.get(row.parentUuid);
     if (kept !== undefined) requests.splice(kept);
     // A prompt that nothing answered was withdrawn with Esc, or stopped by a hook.
-    else if (text && answered && !skip(text) && !FILLER.test(text) && !requests.includes(text)) requests.push(text);
+    else if (telling && answered && !requests.includes(telling)) requests.push(telling);
     if (row.parentUuid !== undefined) branches.set(row.parentUuid, requests.length);
     if (text !== undefined) answered = false;
     if (requests.length === REQUESTS) break;
   }
   history.mode ??= scriptedMode;
+  // A first prompt may still be waiting for its answer.
+  if (requests.length === 0 && newest) requests.push(newest);
 }
