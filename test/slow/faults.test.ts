@@ -9,6 +9,9 @@ import { mishaps, SCHEDULERS } from '../support/mishaps.ts';
 const COUNT = Number(process.env.FAULTS ?? 9);
 const SEED = Number(process.env.FAULT_SEED ?? 1);
 
+/** Keeps the step alive for a moment after its verdict, as a push to a phone would. */
+const SLOW_NOTIFIER = 'echo "$OVERTIME_EVENT" >>"$HOME/../notifications"; sleep 0.3';
+
 const hasEvent = (world, id, type) => world.events(id).some((event) => event.type === type);
 
 /** The stages of a job's life, each with how to tell that it has begun and for about how many ms it lasts. */
@@ -19,7 +22,7 @@ const STAGES = {
   launch: { begun: (world, id) => hasEvent(world, id, 'run'), lasts: 150 },
   work: { begun: (world) => world.noted('start').length > 0, lasts: 400 },
   ending: { begun: (world) => world.noted('end').length > 0, lasts: 150 },
-  cleanup: { begun: (world, id) => world.has(id, 'final'), lasts: 60 },
+  cleanup: { begun: (world, id) => world.has(id, 'final'), lasts: 500 },
 };
 
 const draws = fc.sample(
@@ -60,7 +63,10 @@ test.concurrent.for(faults)(
 
 async function survives({ scheduler, victim, stage, delay, signal, claude }, context) {
   const { expect } = context;
-  const world = await mishaps(context, scheduler, { real: claude === 'real' });
+  const world = await mishaps(context, scheduler, {
+    real: claude === 'real',
+    config: { notifyCommand: SLOW_NOTIFIER },
+  });
   const { box } = world;
   box.write('README.md', '# Edited\n');
   box.write('draft.txt', 'Not yet committed\n');
