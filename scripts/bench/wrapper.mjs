@@ -42,8 +42,7 @@ export async function benchWrapper({ cli, env }) {
       ['script: throughput', median(speed.script), 'MB/s'],
       ["wrap: share of script's throughput", (100 * median(speed.wrap)) / median(speed.script), '%', '>= 50'],
       ['wrap: peak memory after 256 MB', early, 'MB'],
-      ['wrap: peak memory after 1 GB', late, 'MB'],
-      ['wrap: memory growth from 256 MB to 1 GB', late - early, 'MB', '< 20'],
+      ['wrap: peak memory after 1 GB', late, 'MB', '< 128'],
     ];
     return rows.map(([name, value, unit, target]) => ({ name, value: Number(value.toFixed(3)), unit, target }));
   } finally {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { waitFor } from '../../src/system/wait.ts';
-import { processesWith } from '../support/night.ts';
 import { inSeconds } from '../support/mock-api.ts';
+import { processesWith } from '../support/night.ts';
 import { CLI } from '../support/sandbox.ts';
 import { terminal } from '../support/terminal.ts';
 
