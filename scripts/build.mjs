@@ -5,8 +5,8 @@ import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
 
-/** These start at every tool call, prompt or redraw, so they keep their bytecode. The others must write nothing. */
-const HOT = ['post-tool-batch', 'status-line', 'user-prompt-submit', 'run-guard', 'run-step'];
+/** Imported on demand, but so often that they join the command line's first script, whose bytecode is kept. */
+const QUICK = ['src/actions/sweep.ts', ...['list', 'status', 'spend'].map((verb) => `src/cli/verbs/${verb}.ts`)];
 
 const OUTPUT = { platform: 'node', target: 'node20', logLevel: 'warning' };
 const COMPACT = { ...OUTPUT, format: 'cjs', minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
@@ -18,8 +18,8 @@ const hooks = readdirSync('src/hooks')
   .map((file) => basename(file, '.ts'));
 const [loader, ...bundles] = await Promise.all([
   build({ ...COMPACT, entryPoints: ['src/system/loader.ts'], bundle: true, write: false }),
-  bundle('cli', 'src/cli/main.ts', false),
-  ...hooks.map((hook) => bundle(`hook-${hook}`, `src/hooks/${hook}.ts`, HOT.includes(hook))),
+  bundle('cli', 'src/cli/main.ts', QUICK),
+  ...hooks.map((hook) => bundle(`hook-${hook}`, `src/hooks/${hook}.ts`)),
 ]);
 
 rmSync('dist', { recursive: true, force: true });
@@ -29,8 +29,8 @@ for (const { name, text } of bundles) {
   writeFileSync(`dist/${name}.cjs`, loader.outputFiles[0].text, { mode: name === 'cli' ? 0o755 : 0o644 });
 }
 
-/** Splits a program at each `import()`. What it always needs is one script, and every other chunk is its own. */
-async function bundle(name, source, hot) {
+/** Splits a program at each `import()`. What it always needs is the first script, and every other chunk is its own. */
+async function bundle(name, source, quick = []) {
   const { outputFiles, metafile } = await build({
     ...OUTPUT,
     entryPoints: { main: source },
@@ -43,7 +43,10 @@ async function bundle(name, source, hot) {
     metafile: true,
     write: false,
   });
-  const always = new Set(['main.js']);
+  const starts = Object.entries(metafile.outputs).filter(([, { entryPoint }]) =>
+    [source, ...quick].includes(entryPoint),
+  );
+  const always = new Set(starts.map(([file]) => file));
   for (const chunk of always) {
     for (const { path, kind, external } of metafile.outputs[chunk].imports) {
       if (kind === 'import-statement' && !external) always.add(basename(path));
@@ -58,7 +61,7 @@ async function bundle(name, source, hot) {
     body += `"use strict";({${group.map(({ file, code }) => `"./${file}":${code}`).join(',\n')}});\n`;
     places[`./${always.has(group[0].file) ? 'main.js' : group[0].file}`] = [start, Buffer.byteLength(body)];
   }
-  const digest = hot ? createHash('sha256').update(body).digest('hex') : undefined;
+  const digest = createHash('sha256').update(body).digest('hex');
   return { name, text: `${JSON.stringify({ digest, places })}\n${body}` };
 }
 
@@ -66,5 +69,5 @@ async function bundle(name, source, hot) {
 async function asFunction({ path, text }) {
   // This pass can no longer tell the libraries' code from ours, and would warn about theirs.
   const { code } = await transform(text, { ...COMPACT, logLevel: 'error', supported: { 'dynamic-import': false } });
-  return { file: basename(path), code: `(function(module,require,__dirname){${code}})` };
+  return { file: basename(path), code: `(function(module,require,__dirname,keepBytecode){${code}})` };
 }

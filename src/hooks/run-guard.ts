@@ -12,6 +12,8 @@ import { clip } from '../system/text.ts';
 import { respond } from './shared/respond.ts';
 import { runningJob } from './shared/run-job.ts';
 
+keepBytecode();
+
 // One program answers three events, so that its word at SessionStart proves that the guard itself can run.
 respond(
   (input) => {

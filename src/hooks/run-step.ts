@@ -9,6 +9,8 @@ import { runningJob } from './shared/run-job.ts';
 
 const COMMITS_PER_CHECK = 3;
 
+keepBytecode();
+
 // PostToolBatch in a run.
 respond((input) => {
   const job = runningJob();

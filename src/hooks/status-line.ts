@@ -8,6 +8,8 @@ import { messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { statusText } from './shared/status-text.ts';
 
+keepBytecode();
+
 main(readFileSync(0, 'utf8'), process.env.OVERTIME_STATUS_BESIDE);
 
 async function main(payload: string, beside: string | undefined): Promise<void> {

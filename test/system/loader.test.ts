@@ -1,4 +1,14 @@
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT, sandbox } from '../support/sandbox.ts';
@@ -18,7 +28,7 @@ function setUp(context) {
       let body = '';
       for (const [name, code] of Object.entries(chunks)) {
         const start = body.length;
-        body += `({"./${name}.js":function(module,require,__dirname){${code}}})\n`;
+        body += `({"./${name}.js":function(module,require,__dirname,keepBytecode){${code}}})\n`;
         places[`./${name}.js`] = [start, body.length];
       }
       box.write(join(box.dir, 'hook.bundle'), `${JSON.stringify({ digest, places })}\n${body}`);
@@ -26,7 +36,7 @@ function setUp(context) {
   };
 }
 
-const says = (word) => ({ main: `console.log('${word}')` });
+const says = (word) => ({ main: `keepBytecode(); console.log('${word}')` });
 
 test('bytecode is private and reused, until its bundle changes', async (context) => {
   const { publish, run, saved } = setUp(context);
@@ -77,14 +87,19 @@ test('a hook runs where its bytecode cannot be saved', async (context) => {
 test('a running program still loads its own chunks after the package is replaced', async (context) => {
   const { publish, run } = setUp(context);
   const replace = `require('node:fs').writeFileSync(__dirname + '/hook.bundle', 'another version')`;
-  publish(undefined, { main: `${replace}; console.log(require('./late.js'))`, late: `module.exports = 'late'` });
+  publish('1', { main: `${replace}; console.log(require('./late.js'))`, late: `module.exports = 'late'` });
   expect(await run()).toBe('late');
 });
 
-test('the command line saves no bytecode', async (context) => {
+test('commands that must touch nothing save no bytecode, nor does any before there is a state folder', async (context) => {
   const box = sandbox(context);
-  for (const args of [['--help'], ['check', 'command'], ['install', '--dry-run']]) {
+  await box.cli(['list'], { reject: true });
+  expect(existsSync(box.state)).toBe(false);
+  mkdirSync(box.state, { recursive: true });
+  for (const args of [['--help'], ['list', '--help'], ['check', 'command'], ['install', '--dry-run']]) {
     await box.cli(args, { input: 'ls', reject: true });
   }
-  expect(existsSync(box.state)).toBe(false);
+  expect(readdirSync(box.state)).toEqual([]);
+  await box.cli(['list'], { reject: true });
+  expect(readdirSync(box.state)).toContain('bytecode');
 });
