@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { usageFiles } from '../claude/usage-files.ts';
 import { HOUR } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
@@ -9,7 +10,7 @@ import { Ledger } from './ledger.ts';
 import { advance, emptyReading, type Reading, SLOT } from './reading.ts';
 
 /** Reading this much again is cheaper than saving. */
-const WORTH_SAVING = 64 * 1024;
+export const WORTH_SAVING = 64 * 1024;
 const SLOTS_KEPT = (5 * HOUR) / SLOT + 1;
 
 /**
@@ -17,20 +18,25 @@ const SLOTS_KEPT = (5 * HOUR) / SLOT + 1;
  * file, so whichever of several hooks saves last leaves a true reading, and no lock is needed.
  */
 export function currentReading(transcript: string): Reading {
-  const path = join(stateDir(), 'spend', fingerprint(resolve(transcript)).toString(36));
-  let reading = load(path) ?? emptyReading();
-  let bytes = advance(reading, transcript);
+  const path = cachePath(transcript);
+  const files = usageFiles(transcript);
+  let reading = loadReading(path) ?? emptyReading();
+  let bytes = advance(reading, files);
   if (bytes === undefined) {
     reading = emptyReading();
-    advance(reading, transcript);
+    advance(reading, files);
     bytes = WORTH_SAVING;
   }
-  if (bytes >= WORTH_SAVING) save(path, reading);
+  if (bytes >= WORTH_SAVING) saveReading(path, reading);
   return reading;
 }
 
+export function cachePath(transcript: string): string {
+  return join(stateDir(), 'spend', fingerprint(resolve(transcript)).toString(36));
+}
+
 /** A line of JSON, padded to a multiple of eight bytes, then the ledger. */
-function save(path: string, { ledger, slots, ...rest }: Reading): void {
+export function saveReading<R extends Reading>(path: string, { ledger, slots, ...rest }: R): void {
   const entries = ledger.toBytes();
   const newest = Object.fromEntries(Object.entries(slots).slice(-SLOTS_KEPT));
   const head = Buffer.from(JSON.stringify({ version: 1, ledgerBytes: entries.length, slots: newest, ...rest }));
@@ -43,7 +49,7 @@ function save(path: string, { ledger, slots, ...rest }: Reading): void {
   }
 }
 
-function load(path: string): Reading | undefined {
+export function loadReading<R extends Reading>(path: string): R | undefined {
   try {
     const bytes = readFileSync(path);
     const start = bytes.indexOf(10) + 1;

@@ -15,10 +15,12 @@ import {
   statusOf,
 } from './budget.ts';
 import { currentReading } from './cache.ts';
+import { type Glance, glance } from './glance.ts';
 import { forgetSteps, noteStep, REPEATS } from './loops.ts';
 import { type Prices, totalOf } from './prices.ts';
 
 type Verdict = { halt: Halt } | { warning: string } | undefined;
+type Measure = { status: BudgetStatus; near: boolean };
 
 const WARN_AT_PERCENT = 80;
 /** Claude Code buffers its transcript, and has written the present step this many ms later. */
@@ -74,9 +76,15 @@ export function replyTo(verdict: Verdict): HookReply | undefined {
   return verdict && ('halt' in verdict ? stop(verdict.halt.message) : { systemMessage: verdict.warning });
 }
 
-function measure(input: HookInput, budget: Budget, prices: Prices): { status: BudgetStatus; near: boolean } {
-  const { tally, latest } = currentReading(input.transcript_path);
-  const status = statusOf(input.session_id, budget, tally, prices);
+/** A glance will do while the cap is far off. */
+function measure({ session_id: id, transcript_path, agent_id }: HookInput, budget: Budget, prices: Prices): Measure {
+  const rough = measureOn(glance(transcript_path, agent_id), id, budget, prices);
+  const far = !rough.near && rough.status.percent < WARN_AT_PERCENT;
+  return far ? rough : measureOn(currentReading(transcript_path), id, budget, prices);
+}
+
+function measureOn({ tally, latest }: Glance, sessionId: string, budget: Budget, prices: Prices): Measure {
+  const status = statusOf(sessionId, budget, tally, prices);
   const { unit, value } = budget.cap;
   const steps = latest.map(([rate, counts]) => NEAR.steps * totalOf({ [rate]: counts }, prices)[unit]);
   return { status, near: status.percent < 100 && value - status.spent.value <= Math.max(NEAR[unit], ...steps) };

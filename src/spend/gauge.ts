@@ -1,10 +1,10 @@
 import type { StatusInput } from '../claude/status-input.ts';
 import { type Settings, surveySettings } from '../settings/load.ts';
 import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
-import { currentReading } from './cache.ts';
 import { estimatePercent } from './estimate.ts';
+import { type Glance, glance } from './glance.ts';
 import { hasPrice, modelOf, totalOf } from './prices.ts';
-import { emptyReading, type Reading } from './reading.ts';
+import { emptyReading } from './reading.ts';
 import { recordWindows, type Windows } from './windows.ts';
 
 /** Where a session stands, for its status line. */
@@ -29,7 +29,7 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   if (figures && !budget) return gauge;
 
   const { prices, warnAt } = surveySettings().settings;
-  const reading = transcript ? currentReading(transcript) : emptyReading();
+  const reading = transcript ? glance(transcript) : emptyReading();
   if (budget) gauge.budget = statusOf(sessionId, budget, reading.tally, prices);
   if (paysPerToken) gauge.spend = spendOf(reading, prices);
   if (!figures && (!paysPerToken || warnAt)) {
@@ -38,7 +38,7 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   return gauge;
 }
 
-function spendOf({ tally }: Reading, prices: Settings['prices']): Gauge['spend'] {
+function spendOf({ tally }: Glance, prices: Settings['prices']): Gauge['spend'] {
   const guessed = Object.keys(tally).some((rate) => !hasPrice(modelOf(rate), prices));
   return { usd: totalOf(tally, prices).usd, guessed };
 }

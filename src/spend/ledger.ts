@@ -36,8 +36,16 @@ export class Ledger {
     return added;
   }
 
-  toBytes(): Uint8Array {
-    const parts = [this.#ids.subarray(0, this.#size), this.#counts.subarray(0, this.#size * FIELDS)];
+  get size(): number {
+    return this.#size;
+  }
+
+  newest(calls: number): Ledger {
+    return new Ledger(this.toBytes(Math.max(0, this.#size - calls)));
+  }
+
+  toBytes(from = 0): Uint8Array {
+    const parts = [this.#ids.subarray(from, this.#size), this.#counts.subarray(from * FIELDS, this.#size * FIELDS)];
     return Buffer.concat(parts.map((part) => new Uint8Array(part.buffer, part.byteOffset, part.byteLength)));
   }
 

@@ -1,6 +1,7 @@
-import { agentOf } from '../claude/usage-files.ts';
+import { agentOf, usageFiles } from '../claude/usage-files.ts';
 import { surveySettings } from '../settings/load.ts';
 import { currentReading } from './cache.ts';
+import { glance } from './glance.ts';
 import { hasPrice, modelOf, type Prices, type Totals, totalOf } from './prices.ts';
 import { advance, emptyReading } from './reading.ts';
 import { addTo, type Tally } from './tally.ts';
@@ -29,7 +30,7 @@ export function meter(transcript: string): Spend {
   const { tally, files } = currentReading(transcript);
   return {
     ...byModel(tally, prices),
-    // Priced on demand: a hook wants the total alone, and a long session has hundreds of subagents.
+    // Priced on demand: most callers want the total alone, and a long session has hundreds of subagents.
     get byAgent(): Record<string, Totals> {
       const parts = Object.entries(files).map(([name, file]): Part => [agentOf(name), file.tally]);
       return totalsBy(parts, prices);
@@ -37,11 +38,16 @@ export function meter(transcript: string): Spend {
   };
 }
 
+/** The total for a hook that runs at every step. See `glance` for how it may differ from `meter`'s. */
+export function quickTotal(transcript: string, agentId: string | undefined): Totals {
+  return totalOf(glance(transcript, agentId).tally, surveySettings().settings.prices);
+}
+
 /** What was spent from one moment to another, both included. Reads the whole session. */
 export function spendBetween(transcript: string, from: number, to: number): SpendOverTime {
   const { prices } = surveySettings().settings;
   const calls: Call[] = [];
-  advance(emptyReading(), transcript, (at, rate, counts) => {
+  advance(emptyReading(), usageFiles(transcript), (at, rate, counts) => {
     if (at >= from && at <= to) calls.push({ at, rate, counts });
   });
   calls.sort((a, b) => a.at - b.at);

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
-import { MAIN, readUsageRows, usageFiles } from '../claude/usage-files.ts';
+import { MAIN, readUsageRows } from '../claude/usage-files.ts';
 import type { Counts, UsageRow } from '../claude/usage-rows.ts';
 import { MINUTE } from '../system/clock.ts';
 import { fingerprint } from './fingerprint.ts';
@@ -40,13 +40,13 @@ export function emptyReading(): Reading {
 }
 
 /**
- * Counts what the session's files have gained, and returns the number of bytes read. Undefined if a file was
+ * Counts what the files, by name and path, have gained, and returns the number of bytes read. Undefined if a file was
  * rewritten or removed: the reading is then void.
  */
-export function advance(reading: Reading, transcript: string, listener?: Listener): number | undefined {
+export function advance(reading: Reading, files: Iterable<[string, string]>, listener?: Listener): number | undefined {
   let unvisited = Object.keys(reading.files).length;
   let bytes = 0;
-  for (const [name, path] of usageFiles(transcript)) {
+  for (const [name, path] of files) {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) continue;
     const known = reading.files[name];

@@ -1,0 +1,49 @@
+import { existsSync, statSync } from 'node:fs';
+import { sideDir } from '../claude/folders.ts';
+import { agentOf, MAIN, usageFiles } from '../claude/usage-files.ts';
+import { MINUTE } from '../system/clock.ts';
+import { cachePath, currentReading, loadReading, saveReading, WORTH_SAVING } from './cache.ts';
+import { advance, type Reading } from './reading.ts';
+
+export type Glance = Pick<Reading, 'tally' | 'latest' | 'slots'>;
+
+/** A reading cut down to its newest calls and the files that were written last. */
+type Excerpt = Reading & { paths: [name: string, path: string][]; madeAt: number; folderChangedAt: number };
+
+const FILES_WATCHED = 16;
+const CALLS_KEPT = 512;
+const TRUSTED_FOR = 5 * MINUTE;
+
+/**
+ * The session's totals, at a cost that does not grow with it. In a long session they can be off for a few minutes: by
+ * the reply of an old subagent that was woken and has called no tool, or by old rows that are written again. So a cap
+ * is enforced only on `currentReading`. `agentId` is the subagent that is asking.
+ */
+export function glance(transcript: string, agentId?: string, now = Date.now()): Glance {
+  const path = `${cachePath(transcript)}.excerpt`;
+  // Taken before the folder is listed, so that a subagent which starts in between is found next time.
+  const folderChangedAt = statSync(`${sideDir(transcript)}/subagents`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const saved = existsSync(path) ? loadReading<Excerpt>(path) : undefined;
+  const current = saved?.folderChangedAt === folderChangedAt && Math.abs(now - saved.madeAt) < TRUSTED_FOR;
+  if (current && (!agentId || saved.paths.some(([name]) => agentOf(name) === agentId))) {
+    const bytes = advance(saved, saved.paths);
+    if (bytes !== undefined) {
+      if (bytes >= WORTH_SAVING) saveReading(path, saved);
+      return saved;
+    }
+  }
+  const whole = currentReading(transcript);
+  if (whole.ledger.size > CALLS_KEPT) {
+    saveReading<Excerpt>(path, { ...excerptOf(whole, transcript), madeAt: now, folderChangedAt });
+  }
+  return whole;
+}
+
+function excerptOf(whole: Reading, transcript: string): Reading & Pick<Excerpt, 'paths'> {
+  // The main file and the record of compactions can grow after any silence, with no subagent's hook to say so.
+  const recency = (name: string): number =>
+    name === MAIN || agentOf(name) === 'compaction' ? Number.MAX_VALUE : (whole.files[name]?.modified ?? 0);
+  const paths = [...usageFiles(transcript)].sort(([a], [b]) => recency(b) - recency(a)).slice(0, FILES_WATCHED);
+  const files = Object.entries(whole.files).filter(([name]) => paths.some(([watched]) => watched === name));
+  return { ...whole, ledger: whole.ledger.newest(CALLS_KEPT), files: Object.fromEntries(files), paths };
+}
