@@ -40,7 +40,7 @@ export async function benchWrapper({ cli, env }) {
       ['script: added per keystroke', added('script'), 'ms'],
       ['wrap: throughput', median(speed.wrap), 'MB/s'],
       ['script: throughput', median(speed.script), 'MB/s'],
-      ["wrap: share of script's throughput", (100 * median(speed.wrap)) / median(speed.script), '%', '>= 50'],
+      ["wrap: share of script's throughput", (100 * median(speed.wrap)) / median(speed.script), '%', '≥ 50'],
       ['wrap: peak memory after 256 MB', early, 'MB'],
       ['wrap: peak memory after 1 GB', late, 'MB', '< 128'],
     ];
