@@ -1,4 +1,4 @@
-import { ask, locate, locateNested, type Repository, splitZ } from './git.ts';
+import { ask, locate, locateNested, type Repository } from './git.ts';
 import { shown } from './paths.ts';
 import { digest, scan } from './scan.ts';
 import { readStatus } from './status.ts';
@@ -23,21 +23,6 @@ export async function uncommitted(dir: string, env?: NodeJS.ProcessEnv): Promise
   const repo = await locate(dir, env);
   if (!repo) return [];
   return (await readStatus(repo)).changes.map(({ code, path }) => ({ status: code, path: shown(path) }));
-}
-
-/** Oldest first; every commit when there is no `base`, and none when git no longer knows it. */
-export async function commitsSince(
-  dir: string,
-  base: string | undefined,
-  env?: NodeJS.ProcessEnv,
-): Promise<{ sha: string; subject: string }[]> {
-  const repo = await locate(dir, env);
-  const format = ['-z', '--format=%H %s', '--encoding=UTF-8', '--no-show-signature', '--reverse'];
-  const log = repo && (await ask(repo, ['log', ...format, '--end-of-options', base ? `${base}..HEAD` : 'HEAD', '--']));
-  return splitZ(log ?? '').map((line) => {
-    const space = line.indexOf(' ');
-    return { sha: line.slice(0, space), subject: line.slice(space + 1) };
-  });
 }
 
 export function headOf(repo: Repository): Promise<string | undefined> {

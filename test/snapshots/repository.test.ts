@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { commitsSinceSync } from '../../src/snapshots/commit-count.ts';
 import { excludeIn } from '../../src/snapshots/exclude.ts';
 import { locate } from '../../src/snapshots/git.ts';
-import { commitsSince, fingerprint, inspect, uncommitted } from '../../src/snapshots/repository.ts';
+import { fingerprint, inspect, uncommitted } from '../../src/snapshots/repository.ts';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { commitAll, everything } from './trees.ts';
@@ -33,7 +33,7 @@ test('tells the branch and HEAD, when there is one', async (context) => {
   expect(await inspect(top, box.env)).toEqual({ top, head });
   box.git('checkout', '-q', '--orphan', 'fix/é');
   expect(await inspect(top, box.env)).toEqual({ top, branch: 'fix/é' });
-  expect(await commitsSince(top, undefined, box.env)).toEqual([]);
+  expect(commitsSinceSync(top, undefined, box.env)).toBe(0);
 });
 
 test('the fingerprint follows content and HEAD, not times, staging or ignored files', async (context) => {
@@ -60,15 +60,11 @@ test('the fingerprint follows content and HEAD, not times, staging or ignored fi
   expect(await changes(() => box.write('nested/file', 'x'))).toBe(true);
 });
 
-test('lists what is committed since a base, and what is not', async (context) => {
+test('counts what is committed since a base, and lists what is not', async (context) => {
   const box = sandbox(context);
   const base = box.git('rev-parse', 'HEAD');
   commitAll(box, 'First');
   commitAll(box, 'Café two\n\nBody');
-  expect(await commitsSince(box.project, base, box.env)).toEqual([
-    { sha: box.git('rev-parse', 'HEAD^'), subject: 'First' },
-    { sha: box.git('rev-parse', 'HEAD'), subject: 'Café two' },
-  ]);
   expect([base, undefined].map((since) => commitsSinceSync(box.project, since, box.env))).toEqual([2, 3]);
   box.write('README.md', 'edited');
   box.write('src/naïve name.ts', '');
