@@ -31,9 +31,9 @@ test('fifty hooks at once on one limited session make one job, one snapshot and 
       env: { CLAUDE_CODE_SESSION_ATTENDED: '1' },
     });
   });
-  expect(new Set((await Promise.all(fired)).map(({ exitCode, stdout }) => `${exitCode}${stdout}`))).toEqual(
-    new Set(['0']),
-  );
+  expect(
+    new Set((await Promise.all(fired)).map(({ exitCode, stdout, stderr }) => `${exitCode}${stdout}${stderr}`)),
+  ).toEqual(new Set(['0']));
   await world.quiet();
 
   expect((await world.jobs()).map(({ state }) => state)).toEqual(['waiting']);

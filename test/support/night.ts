@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { readlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { expect } from 'vitest';
 import { realClaude } from './claude.ts';
 import { sandbox } from './sandbox.ts';
 import { fakeInhibitor, realSystemd } from './systemd.ts';
@@ -17,6 +16,7 @@ export function limitedUntil(resetsAt, then, kind = 'five_hour') {
 /** A user's machine: overtime installed, the real Claude Code against the mock, and a real systemd user manager. */
 export async function night(context, { config = {}, login, systemd = true, claudeDirName, ...options } = {}) {
   const box = sandbox(context, options);
+  const { expect } = box;
   if (claudeDirName) box.claudeDir = box.env.CLAUDE_CONFIG_DIR = join(box.home, claudeDirName);
   const claude = await realClaude(context, box, { login });
   const inhibitor = fakeInhibitor(box);

@@ -32,6 +32,8 @@ export function sandbox(context, { homeName = 'home', projectName = 'project', e
     project,
     bin,
     env,
+    /** Unlike the global one, this test's own `expect` can poll while other tests run beside it. */
+    expect: context.expect,
     state: join(home, '.local/state/overtime'),
     claudeDir: env.CLAUDE_CONFIG_DIR ?? join(home, '.claude'),
     /** Runs before the folder is removed; last in, first out. */

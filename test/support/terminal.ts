@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pty from '@lydell/node-pty';
 import xterm from '@xterm/headless';
-import { expect } from 'vitest';
 
 /** Runs a program in a real pseudo-terminal and keeps the screen that a user would see. */
 export function terminal(box, file, args, { env = {}, cwd = box.project, cols = 160, rows = 60 } = {}) {
@@ -20,7 +19,7 @@ export function terminal(box, file, args, { env = {}, cwd = box.project, cols = 
       const lines = Array.from({ length: active.length }, (_, row) => active.getLine(row).translateToString(true));
       return lines.join('\n').trimEnd();
     },
-    see: (text, timeout = 30_000) => expect.poll(term.screen, { timeout }).toMatch(text),
+    see: (text, timeout = 30_000) => box.expect.poll(term.screen, { timeout }).toMatch(text),
     press: (keys) => child.write(keys),
     /** Enter goes apart from the text, or Claude Code takes both for a paste. */
     async submit(line) {
