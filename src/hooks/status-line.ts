@@ -1,16 +1,16 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { parseStatusInput } from '../claude/status-input.ts';
 import { jobHeadline } from '../jobs/headline.ts';
 import { surveySettings } from '../settings/load.ts';
 import { readGauge } from '../spend/gauge.ts';
 import { raiseWarning } from '../spend/warning.ts';
 import { messageOf } from '../system/errors.ts';
+import { readStdin, writeStdout } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import { statusText } from './shared/status-text.ts';
 
 keepBytecode();
 
-main(readFileSync(0, 'utf8'), process.env.OVERTIME_STATUS_BESIDE);
+main(readStdin(), process.env.OVERTIME_STATUS_BESIDE);
 
 async function main(payload: string, beside: string | undefined): Promise<void> {
   // Loaded only when needed: node:child_process alone would double the cost of a refresh.
@@ -19,7 +19,7 @@ async function main(payload: string, beside: string | undefined): Promise<void> 
   const sent = warning && sendWarning(warning);
   const above = await theirs;
   // Their last colour must not run on into our line.
-  writeFileSync(1, above ? `${above}${above.includes('\x1b') ? '\x1b[0m' : ''}\n${line}\n` : `${line}\n`);
+  writeStdout(above ? `${above}${above.includes('\x1b') ? '\x1b[0m' : ''}\n${line}\n` : `${line}\n`);
   await sent;
 }
 

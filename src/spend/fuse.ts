@@ -1,6 +1,7 @@
 import { type HookInput, type HookReply, isWakeUp, stop } from '../claude/payloads.ts';
 import { formatAmount } from '../settings/amount.ts';
 import { surveySettings } from '../settings/load.ts';
+import { pause } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import {
   armBudget,
@@ -68,7 +69,7 @@ export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}):
 
   const { status, near } = measure(input, budget, prices);
   if (!near) return judge(input, status);
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, TRANSCRIPT_LAG);
+  pause(TRANSCRIPT_LAG);
   return judge(input, measure(input, budget, prices).status);
 }
 

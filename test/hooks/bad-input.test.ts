@@ -77,3 +77,22 @@ test("a run's guard refuses what it cannot judge", async (context) => {
   expect(await decision(ls.slice(0, -5))).toBe('deny');
   expect(await decision(JSON.stringify({ ...call, tool_input: { command: 7 } }))).toBe('deny');
 });
+
+test('a hook waits for a payload that is slow to come, whatever libraries it has loaded', async (context) => {
+  const box = sandbox(context);
+  const payload = JSON.stringify({
+    hook_event_name: 'SessionEnd',
+    session_id: 's',
+    transcript_path: '',
+    cwd: box.project,
+  });
+  const script = 'printf %s "$1"; sleep 1; printf %s "$2"';
+  const args = [
+    '-c',
+    `{ ${script}; } | node "$0"`,
+    join(ROOT, 'dist/hook-limit-struck.cjs'),
+    payload.slice(0, 9),
+    payload.slice(9),
+  ];
+  expect(await box.run('sh', args)).toMatchObject({ exitCode: 0, stdout: '', stderr: '' });
+});

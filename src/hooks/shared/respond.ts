@@ -1,7 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { HookInput, type HookReply } from '../../claude/payloads.ts';
 import { messageOf } from '../../system/errors.ts';
 import { parseJson } from '../../system/json.ts';
+import { readStdin, writeStdout } from '../../system/stdio.ts';
 
 type Handler = (input: HookInput) => HookReply | undefined | Promise<HookReply | undefined>;
 
@@ -15,10 +15,9 @@ export async function respond(
 ): Promise<void> {
   let reply: HookReply | undefined;
   try {
-    reply = await handle(parseJson(HookInput, readFileSync(0, 'utf8')));
+    reply = await handle(parseJson(HookInput, readStdin()));
   } catch (error) {
     reply = failed(`overtime: ${messageOf(error)}`);
   }
-  // Through the descriptor, because setting up process.stdout costs milliseconds.
-  if (reply) writeFileSync(1, JSON.stringify(reply));
+  if (reply) writeStdout(JSON.stringify(reply));
 }

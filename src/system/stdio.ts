@@ -1,0 +1,39 @@
+import { readSync, writeSync } from 'node:fs';
+import { codeOf } from './errors.ts';
+
+// For hooks, where setting up process.stdin and process.stdout would cost milliseconds. A library that has touched
+// those leaves the descriptors non-blocking, so readFileSync and writeFileSync fail whenever the other side is slow.
+
+const LARGEST_INPUT = 256 * 1024 * 1024;
+
+export function readStdin(): string {
+  const chunks: Buffer[] = [];
+  for (let size = 0; size <= LARGEST_INPUT; ) {
+    const chunk = Buffer.allocUnsafe(64 * 1024);
+    const length = whenReady(() => readSync(0, chunk));
+    if (length === 0) return Buffer.concat(chunks).toString();
+    chunks.push(chunk.subarray(0, length));
+    size += length;
+  }
+  throw new Error('the input is over 256 MB');
+}
+
+export function writeStdout(text: string): void {
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length; ) done += whenReady(() => writeSync(1, bytes, done));
+}
+
+export function pause(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+function whenReady(transfer: () => number): number {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (codeOf(error) !== 'EAGAIN') throw error;
+      pause(2);
+    }
+  }
+}
