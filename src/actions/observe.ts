@@ -6,7 +6,7 @@ import { isWithin } from '../guard/paths.ts';
 import { departures } from '../jobs/called-off.ts';
 import { budgetReached } from '../jobs/caps.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
-import { readNote } from '../jobs/session-notes.ts';
+import { wrapperWaits } from '../jobs/session-job.ts';
 import type { Situation } from '../jobs/situation.ts';
 import { allEntries, liveJobs } from '../jobs/store.ts';
 import type { Environment } from '../run/environment.ts';
@@ -15,7 +15,6 @@ import { haltReason } from '../spend/budget.ts';
 import { meter } from '../spend/meter.ts';
 import { readWindows } from '../spend/windows.ts';
 import { HOUR } from '../system/clock.ts';
-import { isAlive } from '../system/processes.ts';
 import { builtInWaitOf } from './built-in-wait.ts';
 import { standingLimit } from './standing-limit.ts';
 
@@ -27,7 +26,6 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
   const leftBehind = session.id === job.session.id ? undefined : readActivity(job.session.transcript, since);
   const open = openSessions();
   const others = liveJobs().filter(({ id }) => id !== job.id);
-  const wrapper = readNote(session.id, 'wrapper');
   const missing = [job.project, job.setup.claude].find((path) => !existsSync(path));
   const position = missing ? undefined : await inspect(job.project, env);
 
@@ -42,7 +40,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
     repliedAt: reply?.at,
     typedTurnAt: activity.typedTurnAt ?? leftBehind?.typedTurnAt,
     builtInWait: builtInWaitOf(session.id, activity, open),
-    wrapperWaits: wrapper !== undefined && isAlive(wrapper),
+    wrapperWaits: wrapperWaits(session.id),
     ...departures(session.id),
     fuse: haltReason(session.id) ?? (job.run && budgetReached(job, meter(session.transcript))),
     windows: job.setup.billing === 'subscription' ? readWindows(now) : {},

@@ -3,7 +3,7 @@ import { readActivity } from '../claude/activity.ts';
 import { type HookInput, stop } from '../claude/payloads.ts';
 import { openSessions } from '../claude/registry.ts';
 import { ourCommand } from '../claude/slash-commands.ts';
-import { liveJobOf } from '../jobs/session-job.ts';
+import { liveJobOf, wrapperWaits } from '../jobs/session-job.ts';
 import { writeNote } from '../jobs/session-notes.ts';
 import { budgetCommand } from '../spend/commands.ts';
 import { formatMoment } from '../system/clock.ts';
@@ -19,7 +19,11 @@ respond(async (input) => {
   const builtInWasArmed = builtInWaitOf(id, readActivity(input.transcript_path), openSessions())?.state === 'armed';
   if (builtInWasArmed) writeNote(id, 'command', { at: Date.now() });
   const reply = await answer(name, input).catch(messageOf);
-  return stop(printable(builtInWasArmed ? `${reply}\n${whoResumes(id)}` : reply));
+  return stop(
+    printable(
+      builtInWasArmed ? `${reply}\nAny command cancels Claude Code's own automatic continue. ${whoResumes(id)}` : reply,
+    ),
+  );
 }, stop);
 
 async function answer(name: string, input: HookInput): Promise<string> {
@@ -31,8 +35,7 @@ async function answer(name: string, input: HookInput): Promise<string> {
 
 function whoResumes(sessionId: string): string {
   const job = liveJobOf(sessionId);
-  const who = job
-    ? `overtime will resume the session instead, at ${formatMoment(job.dueAt, Date.now())}.`
-    : 'Nothing will resume this session now; /overtime schedules it.';
-  return `Any command cancels Claude Code's own automatic continue. ${who}`;
+  if (job?.origin !== 'asked' && wrapperWaits(sessionId)) return 'The wrapper will resume the session instead.';
+  if (job) return `overtime will resume the session instead, at ${formatMoment(job.dueAt, Date.now())}.`;
+  return 'Nothing will resume this session now; /overtime schedules it.';
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { isAlive } from '../system/processes.ts';
 import { jobDir } from './files.ts';
 import type { Job } from './job.ts';
 import { readNote } from './session-notes.ts';
@@ -19,4 +20,10 @@ export function liveJobOf(sessionId: string): Job | undefined {
 export function successorOf(session: Job['session']): Job['session'] {
   const next = readNote(session.id, 'handover')?.to;
   return next && next.id !== session.id ? successorOf(next) : session;
+}
+
+/** Whether a live `overtime-ctl wrap` means to type the session's resume. */
+export function wrapperWaits(sessionId: string): boolean {
+  const wrapper = readNote(sessionId, 'wrapper');
+  return wrapper !== undefined && isAlive(wrapper);
 }

@@ -18,6 +18,8 @@ const NOTES = {
   /** The limit that overtime has already acted on. */
   limit: Moment,
   cleared: Moment,
+  /** `/overtime cancel` was typed, which stops a wrapper too. */
+  cancelled: Moment,
   exited: Moment,
   /** One of our slash commands was typed, which silently cancels Claude Code's own wait. */
   command: Moment,

@@ -37,6 +37,7 @@ function obstacle(limit: StruckLimit, resumes: number, { maxRetries }: Settings)
 function othersClaim(sessionId: string, limit: StruckLimit, now: number): string | undefined {
   if (readNote(sessionId, 'handover')) return 'a job has taken this conversation over';
   if (haltReason(sessionId)) return "the session's budget is spent";
+  if ((readNote(sessionId, 'cancelled')?.at ?? 0) >= limit.at) return 'you cancelled the resume';
   const { job, verdict } = entryOfSession(sessionId) ?? {};
   if (verdict) return verdict.state === 'cancelled' && verdict.at >= limit.at ? 'you cancelled the resume' : undefined;
   if (!job) return undefined;

@@ -35,3 +35,13 @@ test('the wrapper yields to a job that the user asked for, and stays down once t
   await term.see('overtime: not resuming: you cancelled the resume');
   expect(claimed(world.box)).toBe(false);
 });
+
+test('/overtime cancel stops a wrapper that has no job beside it', async (context) => {
+  const world = await night(context, { systemd: false, config: { auto: false } });
+  limitFor(world.api, 600);
+  const term = await prompted(world.box);
+  await term.see('overtime: will type');
+  await term.submit('/overtime cancel');
+  await term.see('overtime: not resuming: you cancelled the resume');
+  expect(claimed(world.box)).toBe(false);
+});

@@ -7,7 +7,8 @@ import { describeStatus, statusOf } from '../../actions/status.ts';
 import type { HookInput } from '../../claude/payloads.ts';
 import type { Session } from '../../claude/sessions.ts';
 import { currentSession } from '../../jobs/job.ts';
-import { liveJobOf } from '../../jobs/session-job.ts';
+import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
+import { removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { readEntry } from '../../jobs/store.ts';
 import { Misuse } from '../../system/errors.ts';
 import { describeJobsAround } from './jobs-around.ts';
@@ -51,6 +52,11 @@ async function schedule(typed: string, input: HookInput, session: Session): Prom
 
 async function cancel({ id }: Session, cwd: string): Promise<string> {
   const live = liveJobOf(id);
+  if (wrapperWaits(id)) {
+    writeNote(id, 'cancelled', { at: Date.now() });
+    removeNote(id, 'wrapper');
+    if (!live) return 'The wrapper will not type the resume.';
+  }
   if (!live) return `This session has no job to cancel.\n${describeJobsAround(cwd)}`.trim();
   await cancelJob(live.id);
   const { job } = readEntry(live.id);
