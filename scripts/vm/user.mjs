@@ -1,0 +1,71 @@
+/** Puts the package and its stand-in for `claude` on the user's PATH. A file named `hang` keeps one run from ending. */
+export const INSTALL = `
+mkdir -p bin .config/overtime
+printf '#!/bin/sh\\nexec node /opt/package/dist/cli.cjs "$@"\\n' >bin/overtime-ctl
+cat >bin/claude <<'END'
+#!/bin/sh
+case " $* " in *' --resume '*) [ ! -e ../hang ] || {
+  overtime-ctl stand-in "$@" | sed -u '/"type":"result"/d'
+  rm ../hang; sync ..; exec sleep 3600
+} ;; esac
+exec overtime-ctl stand-in "$@"
+END
+chmod +x bin/*
+echo '{ "notifyCommand": "echo $OVERTIME_EVENT >>~/notifications" }' >.config/overtime/config.json
+git config --global user.name Test
+git config --global user.email test@example.com
+until systemctl --user -q is-active default.target 2>/dev/null; do sleep 1; done
+overtime-ctl install
+sync`;
+
+/** What the guest's user does, and what can be seen of it. Looking runs no overtime command, since each would sweep. */
+export function asUser(guest) {
+  const user = {
+    file: (id, name) => `/home/dev/.local/state/overtime/jobs/${id}/${name}`,
+    /** Waits for a shell condition, and gives up quietly so that the check which follows can fail. */
+    until: (condition, seconds = 300) =>
+      guest().root(`until ${condition} || [ $SECONDS -gt ${seconds} ]; do sleep 0.5; done`),
+
+    async schedule(project, when) {
+      const reply = await guest().user(`
+        git init -q ${project} 2>/dev/null; cd ${project}; git commit -q --allow-empty -m Start
+        claude -p 'Write greeting.txt'; sync
+        overtime-ctl schedule ${when}`);
+      const id = /overtime-ctl cancel (\w+)/.exec(reply)[1];
+      return { id, reply, dueAt: JSON.parse(await guest().root(`cat ${user.file(id, 'job.json')}`)).dueAt };
+    },
+
+    /** Waits until the first step has come and gone. */
+    resting: (id) =>
+      user.until(`[ -e ${user.file(id, 'checked')} ] && ! pgrep -f '${id}/job.sh post|step ${id}' >/dev/null`),
+
+    async startHanging(project) {
+      await guest().user('touch hang');
+      const { id } = await user.schedule(project, 'now');
+      await user.until('[ ! -e /home/dev/hang ]');
+      return id;
+    },
+
+    /** When each attempt began. */
+    async runs(id) {
+      const events = (await guest().root(`cat ${user.file(id, 'events.jsonl')}`)).matchAll(/\{.*"type":"run".*\}/g);
+      return [...events].map(([line]) => JSON.parse(line).at);
+    },
+
+    leftovers: (id) =>
+      guest().user(`
+        find . -name '*overtime-${id}*' -o -path '*/${id}/env.json' -o -path '*/${id}/permissions.json'
+        project=$(sed -n 's/^  "project": "\\(.*\\)",/\\1/p' ${user.file(id, 'job.json')})
+        find "$project" -name overtime-rules.md
+        systemctl --user list-units --all --plain --no-legend 'overtime-${id}*'
+        systemd-inhibit --list --no-legend | sed -n '/job ${id}/p'`),
+
+    async ended(id) {
+      await user.until(`[ -e ${user.file(id, 'final')} ]`);
+      await user.until(`[ ! -e ${user.file(id, 'setup')} ]`, 90);
+      const [state, , reason] = (await guest().root(`cat ${user.file(id, 'final')} || true`)).split('\n');
+      return { state, reason, leftovers: await user.leftovers(id) };
+    },
+  };
+  return user;
+}
