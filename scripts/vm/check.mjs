@@ -85,7 +85,7 @@ async function suspend() {
     slept < dueAt && dueAt < woke,
   );
   await checkEnd(id, 'done');
-  const [ran] = await user.runs(id);
+  const ran = (await user.record(id)).run.startedAt;
   check(`the step began ${span(stepped - woke)} after waking, and the run ${span(ran - woke)}`, ran > dueAt + 10_000);
 }
 
@@ -98,8 +98,8 @@ async function reboot() {
   const booted = await guest.root('awk "/^btime/ { print \\$2 * 1000 }" /proc/stat');
   await checkResumed(running);
   await checkEnd(id, 'done');
-  const runs = await user.runs(id);
-  check('the waiting job ran once, after the boot', runs.length === 1 && runs[0] > Number(booted));
+  const { run } = await user.record(id);
+  check('the waiting job ran once, after the boot', run.attempts === 1 && run.startedAt > Number(booted));
 }
 
 async function powerCut() {
@@ -121,7 +121,7 @@ async function longPowerCut() {
   guest = await boot(machine, 3.5 * HOUR);
   await checkEnd(id, 'missed');
   await checkEnd(running, 'missed');
-  check('neither ran after the boot', (await user.runs(id)).length === 0 && (await user.runs(running)).length === 1);
+  check('neither ran after the boot', (await user.attempts(id)) === 0 && (await user.attempts(running)) === 1);
   const told = await guest.root('cat /home/dev/notifications');
   check('each was announced once', told.match(/^missed/gm)?.length === 2);
 }
@@ -140,7 +140,7 @@ async function missingNode() {
 
 async function checkResumed(id) {
   await checkEnd(id, 'done');
-  check('the interrupted run resumed once', (await user.runs(id)).length === 2);
+  check('the interrupted run resumed once', (await user.attempts(id)) === 2);
 }
 
 async function checkEnd(id, wanted) {

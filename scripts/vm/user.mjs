@@ -32,7 +32,7 @@ export function asUser(guest) {
         claude -p 'Write greeting.txt'; sync
         overtime-ctl schedule ${when}`);
       const id = /overtime-ctl cancel (\w+)/.exec(reply)[1];
-      return { id, reply, dueAt: JSON.parse(await guest().root(`cat ${user.file(id, 'job.json')}`)).dueAt };
+      return { id, reply, dueAt: (await user.record(id)).dueAt };
     },
 
     /** Waits until the first step has come and gone. */
@@ -46,11 +46,8 @@ export function asUser(guest) {
       return id;
     },
 
-    /** When each attempt began. */
-    async runs(id) {
-      const events = (await guest().root(`cat ${user.file(id, 'events.jsonl')}`)).matchAll(/\{.*"type":"run".*\}/g);
-      return [...events].map(([line]) => JSON.parse(line).at);
-    },
+    record: async (id) => JSON.parse(await guest().root(`cat ${user.file(id, 'job.json')}`)),
+    attempts: async (id) => (await user.record(id)).run?.attempts ?? 0,
 
     leftovers: (id) =>
       guest().user(`
