@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { Failure } from '../system/errors.ts';
@@ -13,10 +13,13 @@ type Place = Pick<Repository, 'top' | 'env'>;
 /** The work tree around `dir`; undefined if git finds none there, or is not installed. */
 export async function locate(dir: string, env: NodeJS.ProcessEnv = process.env): Promise<Repository | undefined> {
   const place = { top: dir, env: gitEnv(env) };
-  const answer = await ask(place, ['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']);
-  const [top, gitDir, commonDir] = answer?.split('\n') ?? [];
+  // All three in git's spelling, so that they compare. On macOS `dir` may differ from it in case or in accents' form.
+  const paths = ['--path-format=absolute', '--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
+  const answer = await ask(place, ['rev-parse', ...paths]);
+  // Before 2.31, git echoes the first option and gives a relative path.
+  const [top, gitDir, commonDir] = answer?.split('\n').slice(-3) ?? [];
   if (!top || !gitDir || !commonDir) return undefined;
-  return { top, gitDir, commonDir: resolve(realpathSync(dir), commonDir), env: place.env };
+  return { top, gitDir, commonDir: resolve(dir, commonDir), env: place.env };
 }
 
 /** The submodule or nested repository at `path`, if one is checked out there. */

@@ -1,4 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
@@ -163,4 +173,14 @@ test('old snapshots go, but never the newest ten; so do those of a removed work 
   const kept = taken.slice(2).map(({ ref }) => ref);
   expect(box.git('for-each-ref', '--format=%(refname)', 'refs/overtime').split('\n')).toEqual(kept.sort());
   expect(readdirSync(dirname(taken[0].patch))).toHaveLength(20);
+});
+
+test('a git folder that has two spellings is not taken for a linked work tree', async (context) => {
+  const box = sandbox(context);
+  mkdirSync(join(box.home, 'store'));
+  renameSync(join(box.project, '.git'), join(box.home, 'store/.git'));
+  symlinkSync('../store/.git', join(box.project, '.git'));
+  box.write('README.md', 'edited\n');
+  const { name } = await take(box);
+  expect(box.git('show', `refs/overtime/snapshots/${name}:README.md`)).toBe('edited');
 });
