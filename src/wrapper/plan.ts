@@ -4,7 +4,7 @@ import { entryOfSession } from '../jobs/session-job.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { describeLimit, waitingHelps } from '../limits/limit.ts';
 import type { Settings } from '../settings/load.ts';
-import { haltReason } from '../spend/budget.ts';
+import { readHalt } from '../spend/budget.ts';
 import { SECOND } from '../system/clock.ts';
 import { count } from '../system/text.ts';
 
@@ -36,7 +36,8 @@ function obstacle(limit: StruckLimit, resumes: number, { maxRetries }: Settings)
 
 function othersClaim(sessionId: string, limit: StruckLimit, now: number): string | undefined {
   if (readNote(sessionId, 'handover')) return 'a job has taken this conversation over';
-  if (haltReason(sessionId)) return "the session's budget is spent";
+  const halt = readHalt(sessionId);
+  if (halt) return halt.cap === 'loop' ? 'the session was halted in a loop' : "the session's budget is spent";
   if ((readNote(sessionId, 'cancelled')?.at ?? 0) >= limit.at) return 'you cancelled the resume';
   const { job, verdict } = entryOfSession(sessionId) ?? {};
   if (verdict) return verdict.state === 'cancelled' && verdict.at >= limit.at ? 'you cancelled the resume' : undefined;

@@ -1,6 +1,8 @@
 import { isatty } from 'node:tty';
 import { readCommandLine } from '../claude/command-line.ts';
 import type { Settings } from '../settings/load.ts';
+import { messageOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
 import { exitAs, runChild } from './child.ts';
 import { findRealClaude } from './real-claude.ts';
 
@@ -14,7 +16,13 @@ export async function wrap(args: string[], settings: Settings): Promise<void> {
     const { wrapPrint } = await import('./print.ts');
     return exitAs(await wrapPrint(claude, args, line, settings));
   }
-  if (!watched) return exitAs(await runChild(claude, args, { stdio: 'inherit' }).ended);
-  const { wrapInteractive } = await import('./interactive.ts');
-  return exitAs(await wrapInteractive(claude, args, settings));
+  const interactive = watched && (await import('./interactive.ts').catch(warnUnwatched));
+  if (interactive) return exitAs(await interactive.wrapInteractive(claude, args, settings));
+  return exitAs(await runChild(claude, args, { stdio: 'inherit' }).ended);
+}
+
+/** node-pty is native code, which --omit=optional or a Node of another architecture loses. `claude` must still start. */
+function warnUnwatched(error: unknown): void {
+  const cause = oneLine(messageOf(error), 120);
+  console.error(`overtime: the wrapper will not resume this session. Reinstall overtime-ctl. (${cause})`);
 }

@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { identify } from '../../src/system/processes.ts';
 import { openPty } from '../../src/wrapper/pty.ts';
-import { CLI, sandbox } from '../support/sandbox.ts';
+import { CLI, ROOT, sandbox } from '../support/sandbox.ts';
 import { terminal } from '../support/terminal.ts';
 import { script, wrapped } from './rig.ts';
 
@@ -122,4 +123,13 @@ test('waits out a short "try again" on a plain screen, once for each time it is 
 test('the self-test passes with no claude installed', async (context) => {
   const { stdout, exitCode } = await sandbox(context).cli(['wrap', '--self-test']);
   expect([exitCode, stdout.match(/^ok /gm)?.length]).toEqual([0, 3]);
+});
+
+test('still starts claude where the pseudo-terminal library cannot be loaded, and says so', async (context) => {
+  const box = sandbox(context);
+  script(box, 'test -t 0 && echo "real $*"; exit 7');
+  cpSync(join(ROOT, 'dist'), join(box.dir, 'package/dist'), { recursive: true });
+  const term = terminal(box, 'node', [join(box.dir, 'package/dist/cli.cjs'), 'wrap', 'hi']);
+  expect(await term.exited).toMatchObject({ exitCode: 7 });
+  await term.see(/^overtime: the wrapper will not resume this session.*node-pty.*\nreal hi$/s);
 });

@@ -29,6 +29,8 @@ test('leaves alone throttling with no time, a spend cap, a spent budget and a co
   expect(plan({ kind: 'spend', resetsAt: undefined }).why).toBe('waiting will not lift the spend limit');
   box.write(`${sessionDir('abc')}/halted`, 'The budget is spent.');
   expect(plan({}).why).toBe("the session's budget is spent");
+  box.write(`${sessionDir('abc')}/halted`, JSON.stringify({ version: 1, cap: 'loop', message: 'A loop.' }));
+  expect(plan({}).why).toBe('the session was halted in a loop');
   writeNote('abc', 'handover', { jobId: 'j1', to: { id: 'def', transcript: '/def.jsonl' } });
   expect(plan({}).why).toBe('a job has taken this conversation over');
 });
