@@ -6,11 +6,15 @@ jobs:
   launchd:
     runs-on: macos-latest
     timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        node: [20, 24]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: ${{ matrix.node }}
       - run: node scripts/setup.mjs
       - name: Scheduler contract on the real launchd
         run: >-
@@ -18,3 +22,5 @@ jobs:
           test/schedulers/contract test/schedulers/launchd test/schedulers/portable
           test/system/keep-awake test/system/notify test/system/processes
       - run: node dist/cli.cjs self-test
+      - name: The wrapper on a BSD terminal, and snapshots on APFS
+        run: npx vitest run test/wrapper/passthrough test/snapshots/restore test/snapshots/repository
