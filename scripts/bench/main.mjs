@@ -1,4 +1,4 @@
-// npm run bench -- [--quick] [--seed N] [NAME…]
+// npm run bench -- [--quick] [--docs] [--seed N] [NAME…]
 // Installs the packed package and its peers into a scratch prefix, then runs the suites with no network.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';

@@ -1,4 +1,4 @@
-// A case is { name, argv, input, env, expect, before, after, limit }. `expect` is a pattern or a test for its output,
+// A case is { name, argv, input, env, cwd, expect, before, after, limit }. `expect` is a pattern or a test for its output,
 // and `before` may return fields for that one run.
 
 export const NODE = { name: '`node -e 0`', argv: [process.execPath, '-e', '0'], expect: /^$/ };
@@ -37,8 +37,8 @@ export function besideFirst([base, ...others], column) {
 }
 
 async function sample(box, one) {
-  const { name, argv, input = '', env, expect, after } = { ...one, ...(await one.before?.()) };
-  const { stdout, stderr, exitCode } = await box.run('bash', [...TIMED, ...argv], { input, env });
+  const { name, argv, input = '', env, cwd = box.project, expect, after } = { ...one, ...(await one.before?.()) };
+  const { stdout, stderr, exitCode } = await box.run('bash', [...TIMED, ...argv], { input, env, cwd });
   // A case that failed early would pass for a fast one.
   if (exitCode !== 0 || !(expect instanceof RegExp ? expect.test(stdout) : expect(stdout))) {
     throw new Error(`${name} did not do its work (exit ${exitCode}):\n${stdout.slice(0, 2000)}\n${stderr}`);

@@ -40,5 +40,5 @@ function figure({ value, cpu }) {
 }
 
 function rounded(value) {
-  return value.toFixed(Number.isInteger(value) ? 0 : value < 10 ? 2 : value < 100 ? 1 : 0);
+  return value.toFixed(Number.isInteger(value) ? 0 : Math.abs(value) < 10 ? 2 : value < 100 ? 1 : 0);
 }

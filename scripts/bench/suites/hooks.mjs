@@ -6,12 +6,14 @@ export async function measure(bench) {
   for await (const [size, machine] of bench.sizes(['0.1 MB', bench.quick ? '100 MB' : '1 GB'])) {
     const { box, hook, slash, perform, plantJob } = machine;
     await perform(slash('/budget-arm 1000000usd', { session_id: 'armed' }));
+    box.write(`${box.state}/sessions/halted/halted`, '');
     const prompt = { prompt: 'Now the lexer' };
     const agent = { tool_name: 'Agent', tool_response: { content: [{ type: 'text', text: 'The tests pass.' }] } };
     const attended = [
       { ...hook('SessionStart', { source: 'resume' }), name: 'SessionStart' },
       { ...hook('UserPromptSubmit', prompt), name: 'UserPromptSubmit' },
       { ...hook('UserPromptSubmit', { ...prompt, session_id: 'armed' }), name: 'UserPromptSubmit, budget armed' },
+      { ...hook('PreToolUse', { session_id: 'halted' }), name: 'PreToolUse, halted', expect: /"deny"/ },
       { ...hook('PostToolUse', agent), name: 'PostToolUse of a subagent' },
       { ...hook('StopFailure', { error: 'server_error' }), name: 'StopFailure, no limit' },
       { ...hook('SessionEnd', { reason: 'prompt_input_exit' }), name: 'SessionEnd' },

@@ -17,7 +17,9 @@ export async function measure(bench) {
     });
     const withBudget = ours('Subscription, budget armed', /budget/, { id: 'armed' });
     const withKey = { ...ours('API key', /spent/, { kind: 'api-key' }), env: { ANTHROPIC_API_KEY: 'dummy-key' } };
-    const cases = [NODE, ours('Subscription', /^OT: 42%/), withBudget, withKey];
+    // With the server's figures and no budget the transcript is not read, so this case adds no turn to it.
+    const idle = { ...ours('Subscription', /^OT: 42%/), before: undefined };
+    const cases = [NODE, idle, withBudget, withKey];
     cells.push(...besideFirst(await race(box, cases, bench.seconds(5)), size));
 
     const peers = [

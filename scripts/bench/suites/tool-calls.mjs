@@ -11,11 +11,11 @@ export async function measure(bench) {
     const inRun = { hooks, env: { OVERTIME_JOB: job.id } };
     const guard = (tool_name, tool_input) => hook('PreToolUse', { tool_name, tool_input }, inRun);
     let calls = 0;
-    /** Each step follows a new turn, and differs from the last, or the loop fuse would blow. */
-    const step = (fields, where) => ({
+    /** A metered step follows one new turn. Each differs from the last, or the loop fuse would blow. */
+    const step = (fields, where, metered = true) => ({
       ...hook('PostToolBatch', fields, where),
       before() {
-        session.appendTurn();
+        if (metered) session.appendTurn();
         const tool_calls = [{ tool_name: 'Bash', tool_input: { command: 'npm test' }, tool_response: `${calls++} ok` }];
         return { input: hook('PostToolBatch', { ...fields, tool_calls }).input };
       },
@@ -27,7 +27,7 @@ export async function measure(bench) {
         name: 'Nothing armed: PreToolUse',
         limit: '≤ 0.2',
       },
-      { ...step(), name: 'Nothing armed: PostToolBatch', limit: '≤ 0.2' },
+      { ...step({}, {}, false), name: 'Nothing armed: PostToolBatch', limit: '≤ 0.2' },
       { ...step({ session_id: 'armed' }), name: 'Budget armed: PostToolBatch', limit: '≤ 1.3' },
       { ...guard('Bash', BASH), name: 'In a run: guard, shell command', limit: '≤ 1.5' },
       { ...guard('Bash', { command: 'git push' }), name: 'In a run: guard, refusal', limit: '≤ 1.5', expect: /"deny"/ },

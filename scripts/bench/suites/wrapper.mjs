@@ -9,8 +9,8 @@ const KEYS = 1000;
 const ROUNDS = 3;
 const LINE = '\x1b[38;5;174m●\x1b[39m The parser reads\x1b[1Ceach line once, and the tests for its rate limits pass.';
 
-/** `cli` is the path of dist/cli.cjs, and `env` an environment with a scratch home. */
-export async function benchWrapper({ cli, env }) {
+export async function measure({ cli, machine, quick }) {
+  const { env } = (await machine()).box;
   const dir = mkdtempSync(join(tmpdir(), 'overtime-bench-'));
   const program = join(dir, 'claude');
   const ways = {
@@ -29,7 +29,7 @@ export async function benchWrapper({ cli, env }) {
     const echo = { bare: [], script: [], wrap: [] };
     const speed = { script: [], wrap: [] };
     // In turns, so that a busy spell of the machine falls on all alike.
-    for (let round = 0; round < ROUNDS; round++) {
+    for (let round = 0; round < (quick ? 1 : ROUNDS); round++) {
       for (const way in echo) echo[way].push(...(await echoTimes(await start(way, 'exec cat'))));
       for (const way in speed) speed[way].push(await throughput(await flood(way, 100 * MB), 100 * MB));
     }
@@ -44,7 +44,7 @@ export async function benchWrapper({ cli, env }) {
       ['wrap: peak memory after 256 MB', early, 'MB'],
       ['wrap: peak memory after 1 GB', late, 'MB', '< 128'],
     ];
-    return rows.map(([name, value, unit, target]) => ({ name, value: Number(value.toFixed(3)), unit, target }));
+    return { title: 'Wrapper', cells: rows.map(([name, value, unit, limit]) => ({ name, value, unit, limit })) };
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
