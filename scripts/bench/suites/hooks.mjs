@@ -3,7 +3,7 @@ import { besideFirst, NODE, race } from '../race.mjs';
 export async function measure(bench) {
   const { job, hooks } = await bench.run();
   const cells = [];
-  for await (const [size, machine] of bench.sizes(['0.1 MB', bench.quick ? '100 MB' : '1 GB'])) {
+  for await (const [size, machine] of bench.sizes(['0.1 MB', '100 MB'])) {
     const { box, hook, slash, perform, plantJob } = machine;
     await perform(slash('/budget-arm 1000000usd', { session_id: 'armed' }));
     box.write(`${box.state}/sessions/halted/halted`, '');
