@@ -19,9 +19,8 @@ export async function attemptPrint(claude: Program, { args, output, stdin, cwd }
   const { child, ended } = runChild(claude, args, { cwd, stdio: [stdin, 'pipe', 'pipe'] });
   let complaint = '';
   child.stdout?.on('data', (chunk: Buffer) => {
-    if (process.stdout.write(output.take(chunk))) return;
-    child.stdout?.pause();
-    process.stdout.once('drain', () => child.stdout?.resume());
+    // Unlike a drain event, the callback also comes once the reader has gone.
+    if (!process.stdout.write(output.take(chunk), () => child.stdout?.resume())) child.stdout?.pause();
   });
   child.stderr?.on('data', (chunk: Buffer) => {
     process.stderr.write(chunk);

@@ -133,3 +133,11 @@ test('still starts claude where the pseudo-terminal library cannot be loaded, an
   expect(await term.exited).toMatchObject({ exitCode: 7 });
   await term.see(/^overtime: the wrapper will not resume this session.*node-pty.*\nreal hi$/s);
 });
+
+test('waits for a print run and gives its exit code, though the reader leaves early', async (context) => {
+  const box = sandbox(context);
+  script(box, `trap '' PIPE; echo one; until [ -e left ]; do sleep 0.1; done; seq 50000; exit 7`);
+  const run = `${WRAP} -p --output-format stream-json; echo "status $?" >&2`;
+  const result = await box.run('sh', ['-c', `(${run}) | (head -n 1; exec <&-; touch left)`]);
+  expect(result).toMatchObject({ stdout: 'one', stderr: 'status 7' });
+});
