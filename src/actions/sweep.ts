@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { jobDir, jobFile } from '../jobs/files.ts';
+import { jobDir, jobFile, jobsDir } from '../jobs/files.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { deleteJob, hasEnded, jobIds, readEntry } from '../jobs/store.ts';
 import { markRead } from '../jobs/unread.ts';
@@ -98,9 +98,12 @@ function prune(before: number): string[] {
     const job = readNote(name, 'job');
     if (!job || !existsSync(jobDir(job.id))) rmSync(dir, { recursive: true, force: true });
   }
-  for (const name of listDir(join(stateDir(), 'spend'))) {
-    const path = join(stateDir(), 'spend', name);
+  const caches = listDir(join(stateDir(), 'spend')).map((name) => join(stateDir(), 'spend', name));
+  // A wrapper holds the machine awake from a folder among the jobs', which a power cut leaves behind.
+  const holders = listDir(jobsDir())
+    .filter((name) => name.startsWith('wrap-'))
+    .map(jobDir);
+  for (const path of [...caches, ...holders])
     if (changedAt(path) < before) rmSync(path, { recursive: true, force: true });
-  }
   return old;
 }

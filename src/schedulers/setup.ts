@@ -5,6 +5,7 @@ import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { homeDir, packageFile } from '../system/folders.ts';
+import { lastingPath } from '../system/lasting-path.ts';
 import type { SchedulerName, Timer } from './scheduler.ts';
 
 /** What the schedulers keep in a job's folder. units/job.sh uses the same names. */
@@ -38,7 +39,12 @@ export function setupFile(id: string, name: SetupFile): string {
 
 /** Writes all that job.sh needs to start this very Node and package. A time that is there already is the step's. */
 export function writeSetup(timer: Timer, scheduler: SchedulerName, units = ''): void {
-  const setup: Setup = { scheduler, units, node: process.execPath, cli: packageFile('dist/cli.cjs') };
+  const setup: Setup = {
+    scheduler,
+    units,
+    node: lastingPath(process.execPath),
+    cli: lastingPath(packageFile('dist/cli.cjs')),
+  };
   const lines = [
     'version=1',
     ...Object.entries(setup).map(([key, value]) => `${key}=${value}`),

@@ -36,7 +36,7 @@ export function writeOnce(path: string, content: string, options: WriteOptions =
 }
 
 export function appendLine(path: string, line: string): void {
-  appendFileSync(path, `${line}\n`, { mode: 0o600 });
+  appendFileSync(path, `${line}\n`, { mode: 0o600, flush: true });
 }
 
 export function makePrivateDir(path: string): void {
