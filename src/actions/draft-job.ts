@@ -72,7 +72,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
     version: 1,
     id: newId(),
     origin,
-    scheduler: await chooseScheduler(settings.scheduler),
+    scheduler: await chooseScheduler(settings.scheduler, project),
     createdAt: now,
     dueAt: timeFor(request.when, terms, limit, billing, now),
     namedWhen: request.when !== undefined,

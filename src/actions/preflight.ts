@@ -28,7 +28,7 @@ function enterProject(project: string): void {
     const privacy = process.platform === 'darwin' && codeOf(error) === 'EPERM';
     throw new Failure(
       privacy
-        ? `macOS keeps background jobs out of ${project}. Move the project out of Documents, Desktop and Downloads, or give ${process.execPath} Full Disk Access in System Settings.`
+        ? `macOS keeps background jobs out of ${project}. Move the project out of Documents, Desktop, Downloads and iCloud Drive, or allow your terminal in under System Settings > Privacy & Security and run: overtime-ctl config set scheduler portable`
         : `A background job cannot enter ${project}: ${messageOf(error)}`,
     );
   }

@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as v from 'valibot';
-import { readText, unlessMissing } from '../system/files.ts';
+import { readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 
 const rules = v.optional(v.array(v.string()), []);
@@ -45,21 +44,4 @@ export function launchIn(argv: string[], cwd: string): Launch {
     }
   }
   return { flags, ...settings };
-}
-
-/** The arguments of the Claude Code that started this hook. */
-export function claudeArguments(): string[] {
-  const pid = process.env.CLAUDE_PID ?? '';
-  if (!/^\d+$/.test(pid)) return [];
-  if (process.platform === 'linux')
-    return (
-      unlessMissing(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'))
-        ?.split('\0')
-        .slice(1, -1) ?? []
-    );
-  // ps joins arguments with spaces. A rule such as Bash(git *) can be put together again; a path with spaces cannot.
-  const { stdout } = process
-    .getBuiltinModule('node:child_process')
-    .spawnSync('/bin/ps', ['-ww', '-o', 'args=', '-p', pid], { encoding: 'utf8' });
-  return stdout?.match(/(?:\([^()]*\)|\S)+/g)?.slice(1) ?? [];
 }

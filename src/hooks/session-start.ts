@@ -1,5 +1,6 @@
 import { sweep } from '../actions/sweep.ts';
-import { claudeArguments, launchIn } from '../claude/launch.ts';
+import { launchIn } from '../claude/launch.ts';
+import { claudeArguments } from '../claude/own-arguments.ts';
 import { isAttended } from '../claude/payloads.ts';
 import { isWithin } from '../guard/paths.ts';
 import { isNews } from '../jobs/choose.ts';
@@ -15,7 +16,7 @@ import { respond } from './shared/respond.ts';
 respond(async (input) => {
   if (input.source === 'compact') return undefined;
   const folder = process.env.CLAUDE_PROJECT_DIR ?? input.cwd;
-  writeNote(input.session_id, 'launch', { ...launchIn(claudeArguments(), folder), folder });
+  writeNote(input.session_id, 'launch', { ...launchIn(claudeArguments(folder), folder), folder });
   liftHandover(input.session_id);
   await sweep(Date.now());
   if (!isAttended()) return undefined;

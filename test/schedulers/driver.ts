@@ -18,7 +18,7 @@ async function main() {
     ...(name !== 'auto' && (await schedulerNamed(name))),
     armedJobs,
     looksArmed: (id) => looksArmed(name, id),
-    choose: () => chooseScheduler(name),
+    choose: () => chooseScheduler(name, process.cwd()),
   };
   console.log(JSON.stringify((await calls[verb](...values)) ?? null));
 }
