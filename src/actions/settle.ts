@@ -1,5 +1,4 @@
 import { existsSync, rmSync, unlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import { readEntry } from '../jobs/store.ts';
 import { removeRunFiles } from '../run/project-files.ts';
@@ -42,5 +41,5 @@ function takeDebt(id: string): boolean {
 
 /** units/job.sh uses the same name. */
 function debtFile(id: string): string {
-  return join(jobDir(id), 'outcome-owed');
+  return `${jobDir(id)}/outcome-owed`;
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { stateDir } from '../system/folders.ts';
 
 /** What a job's folder holds. units/job.sh uses the same names. */
@@ -28,14 +27,15 @@ type JobFile =
   /** The path of the rules file in the project. That file and this are deleted whenever the step exits. */
   | 'rules-path';
 
+// No `join`, which with a thousand jobs would cost more than the system calls.
 export function jobsDir(): string {
-  return join(stateDir(), 'jobs');
+  return `${stateDir()}/jobs`;
 }
 
 export function jobDir(id: string): string {
-  return join(jobsDir(), id);
+  return `${jobsDir()}/${id}`;
 }
 
 export function jobFile(id: string, name: JobFile): string {
-  return join(jobDir(id), name);
+  return `${jobDir(id)}/${name}`;
 }

@@ -4,7 +4,7 @@ import { listDir } from '../system/files.ts';
 import { agentFiles, installedAgents } from './launchd/files.ts';
 import { liveWaiter } from './portable/files.ts';
 import type { SchedulerName } from './scheduler.ts';
-import { readDueAt, readSetup, setupFile } from './setup.ts';
+import { hasSetupFile, readDueAt, readSetup, setupFile } from './setup.ts';
 import { installedUnits, unitFiles } from './systemd/files.ts';
 
 /** Whether all that a live job needs is in place, judged without asking the service manager. */
@@ -23,7 +23,8 @@ export function armedJobs(): { name: SchedulerName; id: string }[] {
   for (const { id } of installedUnits()) names.set(id, 'systemd');
   for (const id of installedAgents()) names.set(id, 'launchd');
   for (const id of listDir(jobsDir())) {
-    const setup = readSetup(id);
+    // Most jobs have ended and have none, and a failed read costs ten times a test.
+    const setup = hasSetupFile(id, 'setup') && readSetup(id);
     if (setup) names.set(id, setup.scheduler);
   }
   return [...names].map(([id, name]) => ({ name, id }));

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, isAbsolute } from 'node:path';
 import { jobDir } from '../jobs/files.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
@@ -34,7 +34,7 @@ const SCHEDULERS: SchedulerName[] = ['systemd', 'launchd', 'portable'];
 const PASSED_TO_STEP = ['XDG_STATE_HOME', 'XDG_CONFIG_HOME', 'USER', 'LOGNAME', 'LANG', 'TZ'];
 
 export function setupFile(id: string, name: SetupFile): string {
-  return join(jobDir(id), name);
+  return `${jobDir(id)}/${name}`;
 }
 
 /** Writes all that job.sh needs to start this very Node and package. A time that is there already is the step's. */

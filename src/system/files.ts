@@ -1,5 +1,6 @@
 import {
   appendFileSync,
+  existsSync,
   linkSync,
   mkdirSync,
   readdirSync,
@@ -7,7 +8,7 @@ import {
   readlinkSync,
   realpathSync,
   renameSync,
-  rmSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -82,6 +83,7 @@ function publish(
     writeFileSync(draft, content, { mode, flush: durable });
     move(draft, path);
   } finally {
-    rmSync(draft, { force: true });
+    // rmSync would load a module first.
+    if (existsSync(draft)) unlinkSync(draft);
   }
 }
