@@ -3,13 +3,14 @@ import * as v from 'valibot';
 import { listDir, readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { sideDir } from './folders.ts';
-import { parseUsageRow, skimUsageRows, USAGE_MARK, type UsageRow } from './usage-rows.ts';
+import { LONGEST_TAIL, parseUsageRow, skimUsageRows, USAGE_MARK, USER_ROW, type UsageRow } from './usage-rows.ts';
 
 const CHUNK = 128 * 1024;
 /** No reply comes near this size, so a longer line is passed over. */
 const LONGEST_LINE = 16 * 1024 * 1024;
 const DEEPEST_FOLDER = 4;
 const NEWLINE = 10;
+const ROW_HEAD = 256;
 
 /** Shared by all files, as fresh memory costs more to fill than the reading itself. */
 let buffer = Buffer.allocUnsafe(0);
@@ -75,14 +76,17 @@ function grow(kept: number, needed: number): void {
   buffer = larger;
 }
 
+/** Every field that is used is ASCII, and latin1 decodes several times faster than UTF-8. */
 function markedLines(bytes: Buffer): string[] {
   const lines: string[] = [];
-  for (let mark = bytes.indexOf(USAGE_MARK, 0, 'latin1'); mark >= 0; ) {
-    const newline = bytes.indexOf(NEWLINE, mark);
-    const end = newline < 0 ? bytes.length : newline;
-    // Every field that is used is ASCII, and latin1 decodes several times faster than UTF-8.
-    lines.push(bytes.toString('latin1', bytes.lastIndexOf(NEWLINE, mark) + 1, end));
-    mark = bytes.indexOf(USAGE_MARK, end, 'latin1');
+  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    end = bytes.indexOf(NEWLINE, start);
+    if (end < 0) end = bytes.length;
+    // Tool results are most of a transcript. One holds usage only if a reply is glued to its end.
+    const isResult = end - start > LONGEST_TAIL && USER_ROW.test(bytes.toString('latin1', start, start + ROW_HEAD));
+    if (isResult && !bytes.subarray(end - LONGEST_TAIL, end).includes(USAGE_MARK, 0, 'latin1')) continue;
+    const line = bytes.toString('latin1', start, end);
+    if (line.includes(USAGE_MARK)) lines.push(line);
   }
   return lines;
 }

@@ -37,9 +37,11 @@ export const USAGE_MARK = '_tokens"';
 
 const ROW_START = '{"parentUuid":';
 const BEFORE_MARK = '"usage":{"input'.length;
-const LONGEST_TAIL = 4096;
+/** A reply's usage lies within this many bytes of its end. */
+export const LONGEST_TAIL = 4096;
 const MOST_TOKENS = 2 ** 32 - 1;
 
+export const USER_ROW = /^\{"parentUuid":[^{[]*"type":"user"/;
 const HEAD = /^\{"parentUuid":[^{[]*"message":\{(?=[^{[]*?"id":"([\w-]+)")(?=[^{[]*?"model":"([\w.-]+)")/;
 /** From a usage object to the end of the row. Its count of braces proves that this is the message's own usage. */
 const TAIL =

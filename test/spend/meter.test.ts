@@ -145,3 +145,10 @@ test('spend between two moments has its own totals and a bounded series that end
   expect(series.map((point) => point.tokens)).toEqual(series.map(({ at }) => (at - 100) * 50));
   expect(spendBetween(session.transcript, 2000, 3000)).toMatchObject({ tokens: 0, series: [] });
 });
+
+test('a reply glued to a long tool result that was torn is counted', (context) => {
+  const session = spendingSession(freshHome(context));
+  session.append(`{"parentUuid":null,"type":"user","message":{"content":"${'x'.repeat(20_000)}`);
+  session.reply({ input_tokens: 3, output_tokens: 5 }, { content: [{ type: 'text', text: 'y'.repeat(20_000) }] });
+  expect(meter(session.transcript).tokens).toBe(8);
+});
