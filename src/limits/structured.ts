@@ -1,17 +1,11 @@
 import * as v from 'valibot';
 import { SECOND } from '../system/clock.ts';
+import { flag, lenient, text } from '../system/lenient.ts';
 import { limitInBanner } from './banner.ts';
 import type { Limit } from './limit.ts';
 import { resetIn } from './reset.ts';
 import { normalize } from './screen.ts';
 
-/** A field of an unexpected shape, from another version, must not hide the rest of the record. */
-function lenient<S extends v.GenericSchema>(schema: S): v.GenericSchema<unknown, v.InferOutput<S> | undefined> {
-  return v.fallback(v.optional(schema), undefined as never);
-}
-
-const text = lenient(v.string());
-const flag = lenient(v.boolean());
 const Quota = lenient(
   v.object({
     status: text,
