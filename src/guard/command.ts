@@ -2,7 +2,7 @@ import { judge, type Refusal, refuse } from './refusal.ts';
 import type { Scope } from './scope.ts';
 import { UNKNOWN } from './shell/gaps.ts';
 import { invoke } from './shell/invoke.ts';
-import { newShell } from './shell/state.ts';
+import { newShell, refuseComplex } from './shell/state.ts';
 import { walk, walkScript } from './shell/walk.ts';
 
 export type { Refusal };
@@ -20,8 +20,14 @@ export function checkCommand(command: string, scope: Scope): Refusal | undefined
       );
     }
     const shell = newShell(scope, { script: walkScript, node: walk, command: invoke });
-    walkScript(command, shell, UNKNOWN);
-    // Last, because a trap usually names variables and functions that are set after it.
-    for (const trap of shell.shared.traps) walkScript(trap.source, trap.shell, UNKNOWN);
+    try {
+      walkScript(command, shell, UNKNOWN);
+      // Last, because a trap usually names variables and functions that are set after it.
+      for (const trap of shell.shared.traps) walkScript(trap.source, trap.shell, UNKNOWN);
+    } catch (error) {
+      // The parser does not limit every kind of nesting, and can run out of stack.
+      if (error instanceof RangeError) refuseComplex();
+      throw error;
+    }
   });
 }

@@ -1,5 +1,5 @@
 import { claudeDir } from '../claude/folders.ts';
-import { isWithin, realPath, segments } from './paths.ts';
+import { isWithin, MAX_PATH, realPath, segments } from './paths.ts';
 import { checkProtected, entryPath, tempFolders, workFolders } from './places.ts';
 import { LEAVE_TO_USER, refuse } from './refusal.ts';
 import type { Scope } from './scope.ts';
@@ -9,12 +9,14 @@ const RUN_NOTES = ['.claude/overtime-log.md', '.claude/RESUME.md'];
 
 /** Whether `path` is one of the two files in `.claude/` that the agent keeps, and not a link to somewhere else. */
 export function isRunNote(path: string, scope: Scope): boolean {
+  if (path.length > MAX_PATH) return false;
   const real = realPath(absolute(path, scope));
   return RUN_NOTES.some((note) => real === `${scope.project}/${note}`);
 }
 
 /** Judges the path that one of Claude Code's file tools is about to write. */
 export function checkFileWrite(given: string, scope: Scope): void {
+  if (given.length > MAX_PATH) refuse('unreadable', `No path is over ${MAX_PATH} characters long. Give a shorter one.`);
   if (isRunNote(given, scope)) return;
   const path = realPath(absolute(given, scope));
   for (const name of [path, entryPath(absolute(given, scope))]) checkProtected(name, false, scope);

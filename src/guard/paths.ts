@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 
+export const MAX_PATH = 4096;
 const MAX_LINKS = 40;
 
 /** Resolves links and `..` as the kernel does. Unlike `realpath` it follows dangling links and keeps a missing tail. */

@@ -80,12 +80,17 @@ test.for([
   ['a broken substitution', 'echo "$(if)"'],
   ['an oversize command', `echo ${'a'.repeat(140_000)}`],
   ['deep nesting', `${'echo $('.repeat(5000)}${')'.repeat(5000)}`],
+  ['nesting that overflows the parser', 'coproc '.repeat(18_000)],
   ['a doubling variable', `a=xx;${'a=$a$a;'.repeat(60)}`],
   ['multiplying braces', `echo ${'{a,b}'.repeat(60)}`],
   ['endless eval', `a='eval "$a"'; eval "$a"`],
   ['a trap that sets itself', `a='trap "$a" EXIT'; eval "$a"`],
 ])('refuses %s as unreadable', ([, command]) => {
   expect(verdict(command)).toBe('unreadable');
+});
+
+test('many options beside many operands do not hang it', () => {
+  expect(verdict(`ls ${'-abcd e '.repeat(16_000)}`)).toBe('allow');
 });
 
 const WRAPS = [

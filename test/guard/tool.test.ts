@@ -29,6 +29,10 @@ test.for([
   expect(write(path)).toBe(kind);
 });
 
+test('a path longer than any real one is refused unread', () => {
+  expect(write('a/'.repeat(2_000_000))).toBe('unreadable');
+});
+
 test.for([
   ['Bash', { command: 'git push' }, 'push'],
   ['Bash', {}, 'unreadable'],

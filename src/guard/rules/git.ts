@@ -6,7 +6,7 @@ import { type Call, changeDir, type Shell, subshell } from '../shell/state.ts';
 import { checkDiscard } from './git-discard.ts';
 
 const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env';
-const PUSH = /^(push|send-pack|http-push|(subtree|lfs|annex) push|svn dcommit|p4 submit|flow \w+ publish)( |$)/;
+const PUSH = /^(push|send-pack|http-push|(subtree|lfs|annex) push|svn dcommit|p4 submit|review|flow \w+ publish)( |$)/;
 const PUSH_SETTING = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|receivepack))(=|$)/i;
 
 export function checkGit({ name, args, stdin, shell: outer }: Call): void {
@@ -25,7 +25,8 @@ export function checkGit({ name, args, stdin, shell: outer }: Call): void {
     );
 
   const { operands, has } = readOptions(rest, '-P --prefix');
-  if (PUSH.test([verb, ...operands.slice(0, 2)].join(' '))) {
+  const reads = verb === 'review' && has('-l -d -x -m -s -n --list --download --setup --dry-run');
+  if (!reads && PUSH.test([verb, ...operands.slice(0, 2)].join(' '))) {
     refusePush(`git ${verb === 'push' ? verb : shown(`${verb} ${operands[0] ?? ''}`.trim())}`);
   }
   const setsPushTarget =

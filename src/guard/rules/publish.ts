@@ -9,6 +9,8 @@ type Publisher = {
   valued?: string;
   /** Build tools take a list of goals in any order. */
   anywhere?: boolean;
+  /** The goals, where they are not simply the operands. */
+  goals?(operands: string[]): string[];
   /** Its own spellings of `--dry-run`. */
   rehearse?: string;
   /** Publishes whatever the verb. */
@@ -24,7 +26,7 @@ export function checkPublishing({ name, args }: Call): void {
   if (rehearsal || options.has(`--help ${publisher.rehearse ?? ''}`) || ['-h', '--version'].includes(args.join(' ')))
     return;
   // `cargo +nightly publish`
-  const words = options.operands.filter((word) => !word.startsWith('+'));
+  const words = publisher.goals?.(options.operands) ?? options.operands.filter((word) => !word.startsWith('+'));
   const { verbs = '(?!)' } = publisher;
   const pattern = new RegExp(`^(${verbs})${verbs && '( |$)'}`);
   const verb = (publisher.anywhere ? words : [words.slice(0, 8).join(' ')])
@@ -47,7 +49,7 @@ const PUBLISHERS = byName<Publisher>({
     valued:
       '-w -F -C --workspace --filter --dir --prefix --cwd --registry --tag --access --otp --loglevel --userconfig',
   },
-  'lerna changeset jsr deno vsce ovsx rush': { verbs: 'publish|unpublish' },
+  'lerna changeset jsr deno vsce ovsx rush wasm-pack': { verbs: 'publish|unpublish' },
   'semantic-release release-it np gh-pages': { verbs: '', rehearse: '--preview' },
   cargo: {
     verbs: '(workspaces )?publish|yank',
@@ -56,9 +58,21 @@ const PUBLISHERS = byName<Publisher>({
   },
   twine: { verbs: 'upload' },
   'poetry uv flit hatch pdm rye maturin': { verbs: 'publish|upload', valued: '-C --directory --project' },
-  'gem helm nuget oras cabal': { verbs: 'push|yank|upload' },
+  'gem helm nuget oras cabal stack conan anaconda luarocks buf choco': { verbs: 'push|yank|upload' },
   pod: { verbs: '(trunk|repo) push' },
   'dart flutter': { verbs: 'pub publish' },
+  rebar3: { verbs: 'hex publish' },
+  lein: { verbs: 'deploy|release' },
+  swift: { verbs: 'package-registry publish' },
+  'ansible-galaxy': { verbs: 'collection publish' },
+  eas: { verbs: 'submit|update|deploy', when: ({ has }) => has('--auto-submit') },
+  fastlane: { verbs: '((ios|android|mac|run) )?(deliver|supply|release|beta|deploy|pilot upload|upload_to_\\w+)' },
+  ko: {
+    when: ({ has, operands, values }) =>
+      /^(build|publish|apply|resolve)$/.test(operands[0] ?? '') &&
+      !has('-L --local') &&
+      !values('--push').includes('false'),
+  },
   mix: { verbs: 'hex\\.publish' },
   dotnet: { verbs: 'nuget (push|delete)' },
   goreleaser: {
@@ -66,14 +80,20 @@ const PUBLISHERS = byName<Publisher>({
     when: ({ has, operands }) => (operands[0] ?? 'release') === 'release' && !has('--snapshot'),
   },
   'mvn mvnw': { verbs: 'deploy(:\\S+)?|release:(perform|prepare)|jib:build', valued: '-pl -f -P -D', anywhere: true },
-  'gradle gradlew sbt': {
+  'sbt sbtn': {
+    verbs: 'publish(?!Local|M2)\\w*|ci-release|release|sona(type\\w*)?Release\\w*',
+    anywhere: true,
+    // `+publish` builds for every Scala version, and one argument may hold several commands: `clean; core/publish`.
+    goals: (operands) => operands.flatMap((word) => word.split(';')).map((goal) => goal.replace(/^(.*[/:])?[+ ]*/, '')),
+  },
+  'gradle gradlew': {
     verbs: '(\\S*:)?(publish(?!\\w*Local|M2)\\w*|uploadArchives|jib)',
-    valued: '-x -p --tests',
+    valued: '-x -p --tests --task --group --exclude-task',
     rehearse: '-m',
     anywhere: true,
   },
   'make just task': { verbs: 'publish|deploy', valued: '-C -f', anywhere: true, rehearse: '-n --just-print --show' },
-  rake: { verbs: 'release|publish|deploy', anywhere: true, rehearse: '-n' },
+  rake: { verbs: 'release|publish|deploy', anywhere: true, rehearse: '-n -T -D -W --tasks --describe --where' },
   'python python3': { verbs: 'setup\\.py( \\S+)* upload' },
   curl: { valued: '-X -H -d -o -u --request --header --data', when: writesToForge },
   'docker podman buildah nerdctl docker-compose': {

@@ -33,7 +33,7 @@ const SYSTEM = byName<SystemRule>({
   mount: { harm: DISKS, when: ({ args }) => readOptions(args, '-t').operands.length > 0 },
   diskutil: { harm: DISKS, when: says(/^(erase|partition|reformat|zero|random|secureErase|delete|unmount)/i) },
   'zfs zpool': { harm: DISKS, when: says(/^(destroy|rollback)$/) },
-  'shutdown reboot halt poweroff': { harm: POWER },
+  'shutdown reboot halt poweroff rtcwake pm-suspend pm-hibernate': { harm: POWER },
   'init telinit': { harm: POWER, when: says(/^[016]$/) },
   'systemctl loginctl': {
     harm: POWER,

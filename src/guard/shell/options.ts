@@ -48,6 +48,7 @@ function read(args: string[], valued: string, leadingOnly: boolean): Options {
     else operands.push(arg);
   }
   const afterDashes = args[at] === '--' ? args.slice(at + 1) : undefined;
+  const seen = new Set(given.map(({ name }) => name));
   const values = (names: string): string[] => {
     const wanted = names.split(' ');
     return given.filter(({ name }) => wanted.includes(name)).map(({ value }) => value);
@@ -55,7 +56,7 @@ function read(args: string[], valued: string, leadingOnly: boolean): Options {
   return {
     operands: operands.concat(afterDashes ?? args.slice(at)),
     afterDashes,
-    has: (names) => values(names).length > 0,
+    has: (names) => names.split(' ').some((name) => seen.has(name)),
     values,
   };
 }

@@ -16,6 +16,11 @@ export const RUNNERS = byName<(call: Call) => string | undefined>({
     }
     return runScriptFile(first, { ...call, args: rest });
   },
+  'fish csh tcsh': (call) => {
+    const [source] = readLeadingOptions(call.args, '-c --command').values('-c --command');
+    // Only plain command lines mean the same in these shells as in Bash.
+    return source && /^[\w\s./~:=@&|-]+$/.test(source) ? runText(source, call) : undefined;
+  },
   'source .': ({ args, stdin, shell }) => {
     const source = shell.shared.files.get(locate(shell, args[0] ?? '') ?? '');
     return source && shell.shared.run.script(source, shell, stdin);

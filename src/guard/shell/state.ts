@@ -1,4 +1,5 @@
 import type { SyntaxNode } from 'unbash';
+import { MAX_PATH } from '../paths.ts';
 import { entryPath } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
 import type { Scope } from '../scope.ts';
@@ -6,7 +7,6 @@ import { OWN_PROCESS, startsUnknown, UNKNOWN } from './gaps.ts';
 
 const MAX_WORK = 4_000_000;
 const MAX_DEPTH = 100;
-const MAX_PATH = 4096;
 
 /** What is known of a shell at one point of a command. */
 export type Shell = {
@@ -110,6 +110,6 @@ function lookUp(shell: Shell, name: string): string[] | undefined {
   return typeof value === 'string' ? [value] : undefined;
 }
 
-function refuseComplex(): never {
+export function refuseComplex(): never {
   refuse('unreadable', 'This command nests or expands too far to be checked. Split it into simpler commands.');
 }

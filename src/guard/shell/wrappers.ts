@@ -26,6 +26,7 @@ const WRAPPERS = byName<Wrapper>({
   'timeout gtimeout': { valued: '-k -s --kill-after --signal', skip: 1 },
   'nice ionice': { valued: '-n -c --adjustment' },
   stdbuf: { valued: '-i -o -e' },
+  'ssh-agent': { valued: '-a -t' },
   caffeinate: { valued: '-t -w' },
   'flock taskset chrt': { valued: '-w -E --timeout', skip: 1 },
   'strace ltrace': { valued: '-e -o -p -s' },
@@ -38,13 +39,20 @@ const WRAPPERS = byName<Wrapper>({
     verbs: ['exec', 'dlx', 'x'],
     packages: true,
   },
-  'uv poetry pipenv pdm hatch rye pipx conda mamba micromamba pixi': {
-    valued: '-n -p --name --with --python --project --group --extra --package',
+  'uv poetry pipenv pdm hatch rye pipx devbox volta conda mamba micromamba pixi': {
+    valued: '-n -p --name --with --python --project --group --extra --package --node',
     chdir: '--directory',
     verbs: ['run'],
   },
-  'bundle asdf rbenv pyenv': { verbs: ['exec'] },
+  'bundle asdf rbenv pyenv nodenv stack cabal': { verbs: ['exec'] },
   direnv: { verbs: ['exec'], skip: 1 },
+  rustup: { verbs: ['run'], skip: 1 },
+});
+
+/** Tools that set up an environment, and the words after which they take the program to start in it. */
+const STARTS_AFTER = byName<string[]>({
+  nix: ['-c', '--command'],
+  'mise devenv flox guix doppler op infisical dotenvx aws-vault chamber opam fnm': ['--'],
 });
 
 // `yarn rimraf dist` runs a package's program with no verb between.
@@ -57,7 +65,9 @@ export function unwrap({ name, args, stdin, shell }: Call): string | undefined {
   const start = (words: string[]): string => shell.shared.run.command(words, inner, stdin);
   if (/^python[\d.]*$/.test(name)) return args[0] === '-m' ? start(args.slice(1)) : undefined;
   if (name === 'shx') return start(args);
-  if (name === 'mise') return args.includes('--') ? start(args.slice(args.indexOf('--') + 1)) : undefined;
+  const marks = STARTS_AFTER.get(name);
+  const mark = marks ? args.findIndex((arg) => marks.includes(arg)) : -1;
+  if (mark >= 0) return start(args.slice(mark + 1));
 
   const wrapper = WRAPPERS.get(name);
   if (!wrapper) return undefined;
