@@ -28,6 +28,7 @@ const ABBREVIATIONS: Record<string, string> = {
 
 const CUE =
   /\b(?:resets?|try again|retry(?:ing)?|regain access|continu(?:e|ing) automatically|available again|until)\b:? ?(?:(?:at|on|in|after) )?/g;
+const MOST_CUES = 8;
 const SPAN =
   /^(?:about |~)?((?:(?:\d+(?:\.\d+)? ?|an? )(?:[dhms]|ms|(?:day|hour|hr|min|minute|sec|second)s?)(?![a-z])(?:,? and |,? )?)+)/;
 const ISO = /^\d{4}-\d\d-\d\dt\d\d:\d\d[\d:.]*(?:z|[+-]\d\d:?\d\d)?/;
@@ -44,7 +45,7 @@ export function resetIn(message: string, reading: Reading): number | undefined {
   const text = message.toLowerCase();
   const epoch = /^[^|]*\| ?(\d{10}|\d{13})\b/.exec(text)?.[1];
   if (epoch) return Number(epoch.padEnd(13, '0'));
-  for (const cue of text.matchAll(CUE)) {
+  for (const cue of [...text.matchAll(CUE)].slice(0, MOST_CUES)) {
     const rest = text.slice(cue.index + cue[0].length);
     const at = afterSpan(rest, reading.now) ?? atIso(rest, reading) ?? onCalendar(rest, reading);
     if (at !== undefined) return at;
@@ -104,7 +105,9 @@ function zoneOf(printed: string | undefined): Zone | undefined {
   const name = printed?.toLowerCase().replaceAll(' ', '');
   if (!name) return undefined;
   const zone = Info.normalizeZone(
-    Object.hasOwn(ABBREVIATIONS, name) ? ABBREVIATIONS[name] : name.replace(/^gmt/, 'utc'),
+    Object.hasOwn(ABBREVIATIONS, name)
+      ? ABBREVIATIONS[name]
+      : name.replace(/^gmt|^(?=[+-])/, 'utc').replace(/^(utc[+-]\d\d)(\d\d)$/, '$1:$2'),
   );
   return zone.isValid ? zone : undefined;
 }

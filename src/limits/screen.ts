@@ -8,16 +8,25 @@ const SPEAKER = /^[⏺●⎿❯>]/;
 /** Subagents, which are drawn the same way under any name, are left out: their result can be a limit. */
 const TOOL_CALL = /^[⏺●] (?:(?:Bash|Read|Search|Grep|Write|Update|Edit|(?:Web ?)?(?:Fetch|Search))\(|.*\(MCP\))/;
 const OUTCOME = /\b(fail(ed|ure)|exit(ed)?|terminated|stderr|stdout)\b|^(\w+ ){0,2}(error|result|output):$/i;
+const IMAGINED = /\b(expected|example|sample|typical|desired|mock(ed)?|fake)\b/i;
+/** Some fonts and terminals have no ⎿, and show one of these in its place. */
+const ELBOW = /^( {2})[└⌊L](?=\s)/;
+/** The line under the prompt box. Older versions put the limit at its right edge. */
+const FOOTER = /^\s*(?:\? for shortcuts|⏵⏵ \w|⏸ plan mode).{0,60}?\s{2,}(?=\S)/;
+const LONGEST_SCREEN = 256 * 1024;
 const LONGEST_LINE = 1000;
 const MOST_WRAPS = 8;
 
-/** Terminal output as lines. Claude Code draws spaces and line breaks as cursor moves. */
+/** The end of terminal output, as lines. Claude Code draws spaces and line breaks as cursor moves. */
 export function plainLines(text: string): string[] {
-  return text
+  const lines = text
+    .slice(-LONGEST_SCREEN)
     .replace(/\r+\n?/g, (breaks) => (breaks.endsWith('\n') ? '\n' : '\r'))
     .replace(ESCAPE, (_code, final = '_') => ('CG'.includes(final) ? ' ' : 'ABEFHdf'.includes(final) ? '\r' : ''))
     .replace(/[\0-\x08\x0e-\x1f\u200b-\u200f\ufeff]/g, '')
     .split(/\r+\n?|\n/);
+  // A line that has lost its start could pass for a message that it only mentions.
+  return text.length > LONGEST_SCREEN ? lines.slice(1) : lines;
 }
 
 /**
@@ -25,7 +34,13 @@ export function plainLines(text: string): string[] {
  * Code blocks, tool output and the inside of someone's message get no entry.
  */
 export function passages(lines: string[]): Map<number, string[]> {
-  const rows = lines.map((line) => line.slice(0, LONGEST_LINE).replace(/^\s*[│┃║]|[│┃║]\s{0,9}$/g, ''));
+  const rows = lines.map((line) =>
+    line
+      .slice(0, LONGEST_LINE)
+      .replace(/^\s*[│┃║]|[│┃║]\s{0,9}$/g, '')
+      .replace(ELBOW, '$1⎿')
+      .replace(FOOTER, '  '),
+  );
   const texts = rows.map(normalize);
   const found = new Map<number, string[]>();
   const code = codeLines(texts);
@@ -69,9 +84,9 @@ function codeLines(texts: string[]): Set<number> {
   return code;
 }
 
-/** A line that ends in a colon is about to quote something, unless it reports how a run ended. */
+/** A line that ends in a colon is about to quote something, unless it reports how a real run ended. */
 function introduces(line: string): boolean {
-  return line.endsWith(':') && !OUTCOME.test(line);
+  return line.endsWith(':') && (!OUTCOME.test(line) || IMAGINED.test(line));
 }
 
 function wrapped(texts: string[], index: number): string[] {

@@ -8,6 +8,9 @@ import { limitInRecord } from './structured.ts';
 import { opensWindDown } from './wind-down.ts';
 
 const SIGNAL = /limit|usage|budget|credit|cap|429/i;
+const LONGEST_JSON = 16 * 1024 * 1024;
+/** Reading a date is slow, and older messages than these no longer matter. */
+const MOST_LIMITS = 20;
 
 /**
  * The newest limit announced in a screen, a tool result or JSON output. Only a message in the form that Claude Code
@@ -15,14 +18,14 @@ const SIGNAL = /limit|usage|budget|credit|cap|429/i;
  */
 export function limitInText(text: string, now: number, zone?: string): Limit | undefined {
   const records = recordsIn(text.trim());
-  if (records) return newest(records.map((record) => limitInRecord(record, now, zone)));
+  const inRecords = (all: unknown[]): Limit | undefined => newest(all, (record) => limitInRecord(record, now, zone));
+  if (records) return inRecords(records);
   const lines = plainLines(text);
-  const limits = [...passages(lines)].flatMap(([index, passage]) => {
+  return newest([...passages(lines)], ([index, passage]) => {
     const inLine = recordsIn(lines[index]?.trim() ?? '');
-    if (inLine) return inLine.map((record) => limitInRecord(record, now, zone));
+    if (inLine) return inRecords(inLine);
     return passage.some((line) => SIGNAL.test(line)) ? limitInBanner(passage, now, zone) : undefined;
   });
-  return newest(limits);
 }
 
 /** Whether the text holds Claude Code's notice that the model is to wrap up, because a limit is at hand. */
@@ -31,14 +34,19 @@ export function isWindDown(text: string): boolean {
 }
 
 function recordsIn(text: string): unknown[] | undefined {
-  if (!/^(\{|\[\s*\{)/.test(text) || !/[}\]]$/.test(text)) return undefined;
+  if (text.length > LONGEST_JSON || !/^(\{|\[\s*\{)/.test(text) || !/[}\]]$/.test(text)) return undefined;
   const data = parseIfValid(v.unknown(), text);
   return data === undefined ? undefined : [data].flat();
 }
 
 /** One limit is often told several times, with less detail each time: no seconds, no window, no reset. */
-function newest(limits: (Limit | undefined)[]): Limit | undefined {
-  return limits.reduce((known, next) => (!next || (known && restates(next, known)) ? known : next), undefined);
+function newest<T>(sources: T[], read: (source: T) => Limit | undefined): Limit | undefined {
+  const limits: Limit[] = [];
+  for (const source of sources.toReversed()) {
+    const limit = read(source);
+    if (limit && limits.unshift(limit) === MOST_LIMITS) break;
+  }
+  return limits.length > 0 ? limits.reduce((known, next) => (restates(next, known) ? known : next)) : undefined;
 }
 
 function restates(next: Limit, known: Limit): boolean {

@@ -66,6 +66,17 @@ test.for(['\x1b[', '\x1b]', '\r', ' ', '⎿', '```\n', 'Error: ', '{\n', 'limit\
   },
 );
 
+test('a flood of banners is read from its end', () => {
+  const older = `You've hit your limit · ${'resets Feb 31 '.repeat(60)}\n`;
+  expect(limitInText(`${older.repeat(20_000)}\n${BANNER}`, NOW)).toEqual(WEEKLY);
+});
+
+test('only the last 256 KiB count, and a line that the cut falls in does not', () => {
+  const padded = (length) => `${BANNER}\n\n`.padEnd(length, '.');
+  expect(limitInText(padded(256 * 1024), NOW)).toEqual(WEEKLY);
+  expect(limitInText(`We match ${padded(256 * 1024)}`, NOW)).toBeUndefined();
+});
+
 test('a wind-down is no limit, and a mention of one is no wind-down', () => {
   for (const notice of [
     'Approaching your 5-hour usage limit — Claude will wrap up the current step.',
