@@ -19,9 +19,10 @@ export function tidy(text: string): string {
 }
 
 export function unreadable(text: string, what: string, advice: string): Misuse {
-  return new Misuse(`Cannot read ${quoted(text)} as ${what}. ${advice}`);
+  const cause = text.length > LONGEST_VALUE ? `: it is over ${LONGEST_VALUE} characters long` : '';
+  return new Misuse(`Cannot read ${quoted(text)} as ${what}${cause}. ${advice}`);
 }
 
 export function quoted(text: string): string {
-  return `"${oneLine(text, 40)}"`;
+  return `"${oneLine(text.slice(0, LONGEST_VALUE), 40)}"`;
 }

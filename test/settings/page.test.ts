@@ -9,7 +9,7 @@ test('docs/settings.md lists the settings as they are', async () => {
   const rows = KEYS.map((key) => {
     const { kind, variable, about, stricter, default: initial } = TABLE[key];
     const shown = initial === undefined ? 'unset' : `\`${formatSetting(key, initial)}\``;
-    return `| \`${key}\`${stricter ? ' †' : ''} | ${shown} | ${kind.name} | ${variable ? `\`${variable}\`` : ''} | ${about} |\n`;
+    return `| \`${key}\`${stricter ? ' †' : ''} | ${shown} | ${kind.name} | ${variable ? `\`${variable}\` ` : ''}| ${about} |\n`;
   });
   const page = join(ROOT, 'docs/settings.md');
   const current = readFileSync(page, 'utf8').replace(

@@ -80,3 +80,7 @@ test('any text gives a value or one line of advice', () => {
     }),
   );
 });
+
+test('an overlong value is refused with the limit named', () => {
+  expect(() => parseAmount('1 '.repeat(5_000_000))).toThrow('it is over 100 characters long');
+});
