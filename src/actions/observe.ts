@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { readActivity } from '../claude/activity.ts';
 import { type OpenSession, openSessions } from '../claude/registry.ts';
-import { typedSince } from '../claude/typed-prompts.ts';
+import { type Typed, typedSince } from '../claude/typed-prompts.ts';
 import { isWithin } from '../guard/paths.ts';
 import { departures } from '../jobs/called-off.ts';
 import { budgetReached } from '../jobs/caps.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import { wrapperWaits } from '../jobs/session-job.ts';
+import { readNote } from '../jobs/session-notes.ts';
 import type { Situation } from '../jobs/situation.ts';
 import { allEntries, liveJobs } from '../jobs/store.ts';
 import type { Environment } from '../run/environment.ts';
@@ -33,7 +34,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
   const reply = activity.lastReply;
   const followed = reply && reply.at > job.tree.at && reply.cwd && inTree(job, reply.cwd) ? reply.branch : undefined;
   const elsewhere = open.filter(({ id, cwd }) => id !== session.id && inTree(job, cwd));
-  const typed = typedSince(now - HOUR).find(({ project, display }) => inTree(job, project) && !display.startsWith('/'));
+  const typed = typedSince(now - HOUR).find((prompt) => inTree(job, prompt.project) && isWork(prompt));
   return {
     open: busiest(open.filter(({ id }) => id === session.id)),
     limit: standingLimit(activity, now),
@@ -63,6 +64,11 @@ export function rivalOf(job: Job, live: Job[]): Job | undefined {
 /** Claude Code's worktrees lie inside the project, but are work trees of their own. */
 function inTree({ tree }: Job, path: string): boolean {
   return isWithin(path, tree.top) && !path.slice(tree.top.length).includes('/.claude/worktrees/');
+}
+
+/** A command is no work, and nor is a prompt that overtime stopped because a run has its conversation. */
+function isWork({ display, sessionId }: Typed): boolean {
+  return !display.startsWith('/') && !(sessionId && readNote(sessionId, 'handover'));
 }
 
 function busiest(sessions: OpenSession[]): OpenSession['doing'] | undefined {

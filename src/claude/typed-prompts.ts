@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { parseIfValid } from '../system/json.ts';
+import { text } from '../system/lenient.ts';
 import { linesBackward } from '../system/lines.ts';
 import { claudeDir } from './folders.ts';
 
-const Typed = v.object({ display: v.string(), timestamp: v.number(), project: v.string() });
-type Typed = v.InferOutput<typeof Typed>;
+const Typed = v.object({ display: v.string(), timestamp: v.number(), project: v.string(), sessionId: text });
+export type Typed = v.InferOutput<typeof Typed>;
 
 /** What the user has typed into any session since then, newest first. */
 export function typedSince(since: number): Typed[] {
