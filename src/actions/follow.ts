@@ -1,9 +1,9 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeEvent } from '../jobs/describe-event.ts';
 import { readEvents } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
+import { storyOf } from '../jobs/story.ts';
 import { readVerdict } from '../jobs/verdict.ts';
 import { type LogEntry, parseLogEntry } from '../run/log.ts';
 
@@ -20,7 +20,7 @@ export async function* followJob(id: string, follow: boolean): AsyncGenerator<Li
     const fresh = existsSync(log) ? await buffer(createReadStream(log, { start: offset })) : Buffer.alloc(0);
     const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
     offset += whole.length;
-    const events = readEvents(id).slice(eventsSeen);
+    const events = storyOf(readEvents(id), verdict).slice(eventsSeen);
     eventsSeen += events.length;
 
     const lines: Line[] = [
@@ -28,10 +28,7 @@ export async function* followJob(id: string, follow: boolean): AsyncGenerator<Li
         .toString()
         .split('\n')
         .flatMap((line) => parseLogEntry(line) ?? []),
-      ...events.flatMap((event) => {
-        const text = describeEvent(event);
-        return text ? { at: event.at, type: 'job' as const, text } : [];
-      }),
+      ...events.flatMap(({ at, sentence }) => (sentence ? { at, type: 'job' as const, text: sentence } : [])),
     ];
     yield* lines.sort((a, b) => a.at - b.at);
     if (verdict) yield { at: verdict.at, type: 'job', text: `Ended as ${verdict.state}: ${verdict.reason}` };

@@ -3,12 +3,11 @@ import { denyTool, type HookInput, type HookReply, stop } from '../claude/payloa
 import { READ_ONLY_TOOLS, subjectOf } from '../claude/tools.ts';
 import { scopeFor } from '../guard/scope.ts';
 import { checkTool, isRunNote } from '../guard/tool.ts';
-import { recordEvent } from '../jobs/events.ts';
 import { isReadOnly, type Job } from '../jobs/job.ts';
 import { hasEnded } from '../jobs/store.ts';
+import { recordRefusal } from '../run/denials.ts';
 import { redactor } from '../run/environment.ts';
 import { runHalt } from '../run/halt.ts';
-import { clip } from '../system/text.ts';
 import { respond } from './shared/respond.ts';
 import { runningJob } from './shared/run-job.ts';
 
@@ -34,8 +33,7 @@ function judge(job: Job, { tool_name: tool = '', tool_input: input = {}, cwd }: 
       ? 'The session is in plan mode, so this run only reads. Put what you would do in your last message.'
       : checkTool(tool, input, scopeFor(job.tree.top, cwd, job.setup.addedDirs))?.reason;
   if (!reason) return undefined;
-  const redact = redactor(process.env);
-  recordEvent(job.id, { type: 'refusal', tool, input: clip(redact(subjectOf(input)), 500), reason: redact(reason) });
+  recordRefusal(job.id, { tool, subject: subjectOf(input) }, reason, redactor(process.env));
   return denyTool(`overtime: ${reason}`);
 }
 

@@ -1,6 +1,8 @@
+import { recordEvent } from '../jobs/events.ts';
 import { commits } from '../jobs/job.ts';
 import { readVerdictIn } from '../run/prompt.ts';
 import { uncommitted } from '../snapshots/repository.ts';
+import { oneLine } from '../system/text.ts';
 import { respond } from './shared/respond.ts';
 import { stopAtCap } from './shared/run-caps.ts';
 import { runningJob } from './shared/run-job.ts';
@@ -16,6 +18,8 @@ respond(async (input) => {
     .map(({ path }) => path)
     .filter((path) => !job.run?.leftOut.includes(path));
   if (paths.length === 0) return undefined;
-  const reason = `overtime: the run must end on a clean commit, and these are uncommitted: ${paths.slice(0, 20).join(', ')}. Commit what belongs to the task, leave secrets out, and end with the OVERTIME line again.`;
+  const named = paths.slice(0, 20).join(', ');
+  recordEvent(job.id, { type: 'warning', text: `Sent the agent back to commit ${oneLine(named, 200)}` });
+  const reason = `overtime: the run must end on a clean commit, and these are uncommitted: ${named}. Commit what belongs to the task, leave secrets out, and end with the OVERTIME line again.`;
   return { decision: 'block', reason };
 });

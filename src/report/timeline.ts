@@ -1,6 +1,6 @@
-import { describeEvent } from '../jobs/describe-event.ts';
 import type { JobEvent } from '../jobs/events.ts';
 import type { Entry } from '../jobs/store.ts';
+import { storyOf } from '../jobs/story.ts';
 
 export type Moment = { at: number; type: JobEvent['type'] | 'end'; text: string };
 export type Span = { kind: 'wait' | 'watch' | 'run'; from: number; to: number };
@@ -16,27 +16,20 @@ export type Timeline = {
 
 export function timelineOf(recorded: JobEvent[], { verdict }: Entry, now: number): Timeline {
   // A limit is recorded once it is planned for, under the time when it struck.
-  const events = recorded.toSorted((a, b) => a.at - b.at);
+  const events = storyOf(recorded, verdict).sort((a, b) => a.at - b.at);
   const last = events.at(-1)?.at ?? 0;
-  const timeline = events.flatMap((event, index): Moment[] => {
-    const repeats =
-      event.type === 'run-end' && (event.why === verdict?.reason || isLimitBeside(events[index - 1], event.at));
-    const text = event.type === 'refusal' || repeats ? undefined : describeEvent(event);
-    return text ? [{ at: event.at, type: event.type, text }] : [];
-  });
+  const timeline = events.flatMap(({ at, type, sentence }): Moment[] =>
+    sentence && type !== 'refusal' ? [{ at, type, text: sentence }] : [],
+  );
   if (verdict?.at) timeline.push({ at: verdict.at, type: 'end', text: `Ended as ${verdict.state}` });
   return {
     timeline,
     spans: spansOf(events, Math.max(last, verdict?.at ?? now)),
-    refusals: events.flatMap(({ type, ...event }) => ('tool' in event ? [event] : [])),
+    refusals: events.flatMap(({ type, sentence, ...event }) => ('tool' in event ? [event] : [])),
     windows: events.flatMap((event) =>
       event.type === 'windows' ? [{ at: event.at, fiveHour: event.fiveHour, sevenDay: event.sevenDay }] : [],
     ),
   };
-}
-
-function isLimitBeside(event: JobEvent | undefined, at: number): boolean {
-  return event?.type === 'limit' && at - event.at < 10_000;
 }
 
 function spansOf(events: JobEvent[], end: number): Span[] {

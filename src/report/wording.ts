@@ -10,12 +10,14 @@ export function stateOf({ state }: Report): string {
   return state.charAt(0).toUpperCase() + state.slice(1);
 }
 
-export function whyOf({ state, reason = '', lastMessage }: Report): string {
+export function whyOf({ state, reason = '', lastMessage, origin, refusals }: Report): string {
   // The recorded reason is then the opening of the last message, which is shown as the agent's word.
   if (state === 'done' && lastMessage) return 'The agent ended the run by itself. Its last message is below.';
   if (state === 'running') return 'The agent is at work. These are the figures so far.';
   if (state === 'waiting' || state === 'watching')
     return reason && `${state === 'waiting' ? 'Waiting' : 'Standing by'}: ${reason}.`;
+  if (state === 'blocked' && origin === 'automatic' && refusals.length > 0)
+    return `${reason} An automatic job has only its session's permissions; /overtime grants shell and edits.`;
   return reason;
 }
 

@@ -12,6 +12,7 @@ import { recordWindows } from '../spend/windows.ts';
 import { DAY } from '../system/clock.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../system/text.ts';
+import { recordDenials } from './denials.ts';
 import { endingOf, limitEnding } from './ending.ts';
 import { type Environment, redactor } from './environment.ts';
 import { runHalt } from './halt.ts';
@@ -65,7 +66,10 @@ export async function attempt(
     // Outside git, a call that was let through is the only sign of a change.
     const changed =
       before === undefined ? seen.toolCalls > seen.denials.length : before !== (await fingerprint(tree.top, env));
-    const ending = endingOf(supervised, { dollarCap: dollars?.cap, halt: runHalt(id), changed, now: Date.now() });
+    const context = { dollarCap: dollars?.cap, halt: runHalt(id), changed, redact, now: Date.now() };
+    const ending = endingOf(supervised, context);
+    // A halt denies whatever call comes next.
+    if (ending.how !== 'halted') recordDenials(id, seen.denials, redact);
     return {
       ending: { ...ending, why: redact(ending.why) },
       lastMessage: clip(redact(readVerdictIn(seen.lastText).rest), 8000),

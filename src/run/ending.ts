@@ -11,7 +11,7 @@ import type { Witness } from './witness.ts';
 /** From here Claude Code may tell the model to wrap up. */
 const WIND_DOWN_PERCENT = 95;
 
-type Context = { dollarCap?: Amount; halt?: string; changed: boolean; now: number };
+type Context = { dollarCap?: Amount; halt?: string; changed: boolean; redact: (text: string) => string; now: number };
 
 /** Judges an attempt by what its stream showed. Exit codes mislead: a halt and an interrupt both exit 0. */
 export function endingOf({ seen, stopped, signal, stderr }: Supervised, context: Context): Ending {
@@ -37,8 +37,11 @@ export function endingOf({ seen, stopped, signal, stderr }: Supervised, context:
     return { how: 'blocked', why: oneLine(verdict.detail, 300) || summary || 'The agent needs you.' };
   if (verdict) return { how: 'done', why: summary || 'The agent says that the task is done.' };
   if (result.terminal_reason === 'hook_stopped') return { how: 'blocked', why: 'A hook stopped the run.' };
-  if (seen.denials.length > 0 && !context.changed) {
-    return { how: 'blocked', why: `It changed nothing, and was denied ${[...new Set(seen.denials)].join(', ')}.` };
+  const denied = seen.denials.at(-1);
+  if (denied && !context.changed) {
+    // Half a secret would no longer be recognised.
+    const call = `${denied.tool}(${oneLine(context.redact(denied.subject), 80)})`;
+    return { how: 'blocked', why: `It changed nothing, and was denied ${call}.` };
   }
   const empty = seen.toolCalls === 0 && /^(no response requested\.?|\(no content\))?$/i.test(summary);
   return empty

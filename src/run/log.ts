@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { textOf } from '../claude/rows.ts';
 import { blocksOf, type StreamEvent } from '../claude/stream.ts';
+import { withoutFrame } from '../claude/tool-results.ts';
 import { subjectOf } from '../claude/tools.ts';
 import { jobFile } from '../jobs/files.ts';
 import { appendLine } from '../system/files.ts';
@@ -24,7 +25,7 @@ export function entriesIn(event: StreamEvent): Omit<LogEntry, 'at'>[] {
   return blocksOf(event).flatMap((block): Omit<LogEntry, 'at'>[] => {
     if (block.type === 'tool_use') return [{ type: 'call', subagent, tool: block.name, text: subjectOf(block.input) }];
     if (block.type === 'tool_result')
-      return [{ type: block.is_error ? 'error' : 'result', subagent, text: textOf(block.content) }];
+      return [{ type: block.is_error ? 'error' : 'result', subagent, text: withoutFrame(textOf(block.content)) }];
     if (event.type !== 'assistant' || !block.text) return [];
     return [{ type: event.error ? 'error' : 'say', subagent, text: block.text }];
   });

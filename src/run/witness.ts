@@ -1,9 +1,11 @@
 import { textOf } from '../claude/rows.ts';
 import { blocksOf, type StreamEvent } from '../claude/stream.ts';
+import { subjectOf } from '../claude/tools.ts';
 import type { Limit } from '../limits/limit.ts';
 import { limitInRecord, windDownInRecord } from '../limits/structured.ts';
 import type { Windows } from '../spend/windows.ts';
 import { SECOND } from '../system/clock.ts';
+import type { Denial } from './denials.ts';
 
 /** What the stream of one attempt has shown so far. */
 export type Witness = {
@@ -14,7 +16,7 @@ export type Witness = {
   /** The main agent's last words. */
   lastText: string;
   toolCalls: number;
-  denials: string[];
+  denials: Denial[];
   backgroundAgents: number;
   windows: Windows;
   /** The limit ahead of which Claude Code has told the model to wrap up. */
@@ -31,7 +33,8 @@ export function newWitness(): Witness {
 export function witness(seen: Witness, event: StreamEvent, now: number): void {
   if (event.type === 'result') {
     seen.result = event;
-    seen.denials.push(...(event.permission_denials ?? []).map((denial) => denial.tool_name));
+    for (const { tool_name: tool, tool_input: input } of event.permission_denials ?? [])
+      seen.denials.push({ tool, subject: subjectOf(input) });
   } else if (event.type === 'assistant') onAssistant(seen, event, now);
   else if (event.type === 'rate_limit_event') onUsage(seen, event, now);
   else if (event.subtype === 'init') Object.assign(seen, { result: undefined, keySource: event.apiKeySource });

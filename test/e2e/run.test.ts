@@ -95,7 +95,7 @@ test("the agent's verdict, or the lack of one, decides the outcome", async (cont
   expect(await outcome({ text: 'It all works now.' })).toEqual(['done', 'It all works now.', 1]);
   expect(await outcome(bash('sudo ls'), { text: 'I could not.' })).toEqual([
     'blocked',
-    'It changed nothing, and was denied Bash.',
+    'It changed nothing, and was denied Bash(sudo ls).',
     1,
   ]);
   expect(await outcome({ text: 'No response requested.' })).toEqual([
