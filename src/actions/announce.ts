@@ -36,6 +36,6 @@ export async function announceEnd(
   reason: string,
 ): Promise<void> {
   const event = ENDINGS[state];
-  const next = state === 'missed' ? `Run it now: overtime-ctl start ${id}` : `overtime-ctl report ${id}`;
+  const next = state === 'missed' ? `Run it now: overtime-ctl start ${id}` : `Details: overtime-ctl report ${id}`;
   if (event) await announce(event, project, `${reason}\n${next}`);
 }

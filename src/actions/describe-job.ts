@@ -1,9 +1,11 @@
-import { isWithin } from '../guard/paths.ts';
 import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
+import { labelled } from '../report/columns.ts';
+import { fromHome } from '../report/commands.ts';
 import { formatAmount } from '../settings/amount.ts';
+import { readBudget } from '../spend/budget.ts';
 import { formatClock, formatMoment, formatSpan } from '../system/clock.ts';
-import { homeDir } from '../system/folders.ts';
 import { describeHold } from '../system/keep-awake.ts';
+import { count } from '../system/text.ts';
 import type { Scheduled } from './schedule.ts';
 
 const PAYERS = {
@@ -19,6 +21,7 @@ export function describeSchedule(
   { job, hold, notes, replaced, dryRun }: Scheduled,
   cancel: string,
   now: number,
+  width?: number,
 ): string {
   const when = formatMoment(job.dueAt, now);
   const { droppedEnv } = job.setup;
@@ -26,32 +29,32 @@ export function describeSchedule(
     droppedEnv.length > 3
       ? `${droppedEnv.slice(0, 3).join(', ')} and ${droppedEnv.length - 3} more`
       : droppedEnv.join(', ');
-  const rows = [
+  const rows: [string, string | false | undefined][] = [
     ['Task', job.task.summary],
     ['May', powersOf(job)],
     ['First', checkpointOf(job)],
     ['Caps', capsOf(job, now)],
     ['Awake', !dryRun && (hold ? describeHold(hold, now) : 'Not known yet. Look again with `overtime-ctl status`.')],
     ['Note', dropped && `The run will not see ${dropped}. The passEnv setting lets secrets through.`],
-    ...notes.map((note) => ['Note', note]),
+    ...notes.map((note): [string, string] => ['Note', note]),
     ['Cancel', !dryRun && cancel],
   ];
   const head = dryRun
     ? `Would resume at ${when}. Nothing was scheduled.`
     : `Resumes at ${when}, as job ${job.id}${replaced ? `, in place of ${replaced}` : ''}.`;
-  return [head, ...rows.flatMap(([label, text]) => (text ? `${`${label}:`.padEnd(8)}${text}` : []))].join('\n');
+  const body = labelled(
+    rows.map(([label, text]) => [label, text ? [text] : []]),
+    width,
+  );
+  return `${head}\n${body}`;
 }
 
 function powersOf(job: Job): string {
   if (isReadOnly(job)) return 'only read, because the session is in plan mode.';
   const allowed = isEmpowered(job)
-    ? `edit ${shortPath(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
+    ? `edit ${fromHome(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
     : 'do only what the session is already allowed';
   return `${allowed}. Pushes and destructive commands are blocked.`;
-}
-
-function shortPath(path: string): string {
-  return isWithin(path, homeDir()) ? `~${path.slice(homeDir().length)}` : path;
 }
 
 function checkpointOf(job: Job): string {
@@ -62,12 +65,14 @@ function checkpointOf(job: Job): string {
     : 'snapshot your work.';
 }
 
-function capsOf({ terms, setup }: Job, now: number): string {
+function capsOf({ terms, setup, session }: Job, now: number): string {
+  const fuse = readBudget(session.id);
   const caps = [
     terms.until ? `until ${formatClock(terms.until, now)}` : formatSpan(terms.maxRunTime),
     ...terms.budgets.map(formatAmount),
+    fuse && `the session's budget of ${formatAmount(fuse.cap)}`,
     terms.reserve && `${terms.reserve}% of the window kept`,
-    `${terms.maxRetries} more limits`,
+    count(terms.maxRetries, 'more limit'),
   ];
   const credits = setup.billing === 'subscription' ? (terms.allowCredits ? ', then credits' : ', never credits') : '';
   return `${caps.filter(Boolean).join(', ')}. Billed to ${PAYERS[setup.billing]}${credits}.`;

@@ -27,7 +27,7 @@ export function withJobOptions(command: Command): Command {
   return command
     .argument('[when...]', 'such as 2h30m, 90 (minutes), 3am or an ISO time; by default the reset, else in 5 hours')
     .option('--task <text...>', "what to do; by default the session's goal, plan, open tasks and last requests")
-    .option('--budget <amount>', 'halt after spending this, such as $5 or 2M (tokens)')
+    .option('--budget <amount>', 'halt after spending this, such as 5usd or 2M (tokens)')
     .option('--until <time...>', 'halt at this time, such as 8am')
     .option('--reserve <percent>', 'leave this much of the usage window, such as 20%')
     .option('--on-failure <choice>', 'if the checkpoint commit fails: stop, warn-and-continue or cleanup-and-exit')
@@ -44,7 +44,7 @@ export function requestFrom(when: string[], flags: JobFlags, now: number): Omit<
     throw new Misuse('--task is over 20,000 characters. Put the text in a file and name that.');
   return {
     origin: 'asked',
-    when: given(when.join(' ') || undefined, (text) => parseWhen(text, now)),
+    when: given(when.join(' ') || undefined, (text) => startIn(text, now)),
     task,
     budgets: given(flags.budget, (text) => [parseAmount(text)]),
     until: given(flags.until?.join(' '), (text) => parseWhen(text, now)),
@@ -52,6 +52,16 @@ export function requestFrom(when: string[], flags: JobFlags, now: number): Omit<
     onFailure: given(flags.onFailure, TABLE.onFailure.kind.parse),
     sandbox: flags.sandbox,
   };
+}
+
+/** People type the task after the time, as they would to Claude. */
+function startIn(text: string, now: number): number {
+  try {
+    return parseWhen(text, now);
+  } catch (error) {
+    const prose = error instanceof Misuse && /[a-z]{2} [a-z]{2}/i.test(text);
+    throw prose ? new Misuse(`${error.message} What to do goes after --task.`) : error;
+  }
 }
 
 function refuseUnknownOptions({ args, options }: Command): void {

@@ -62,7 +62,7 @@ export async function limitStruck(input: HookInput, attended: boolean): Promise<
         await announce(
           'scheduled',
           cwd,
-          `You hit the ${describeLimit(limit)}. ${when} ${saved.text}\nCancel: /overtime cancel`,
+          `You hit the ${describeLimit(limit)}. ${when} ${saved.text}\nCancel: overtime-ctl cancel ${job.id}`,
         );
       }
     } catch (error) {

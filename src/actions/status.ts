@@ -1,9 +1,12 @@
+import { basename } from 'node:path';
 import type { Session } from '../claude/sessions.ts';
 import { endIfCalledOff } from '../jobs/called-off.ts';
+import { isNews } from '../jobs/choose.ts';
 import { jobDir } from '../jobs/files.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { liveJobs, readEntry } from '../jobs/store.ts';
 import { momentOf, type Summary, summarize } from '../jobs/summary.ts';
+import { labelled } from '../report/columns.ts';
 import { type BudgetStatus, budgetStatus, describeBudget } from '../spend/budget.ts';
 import { describeWindows, forecast, readWindows, WINDOW_NAMES } from '../spend/windows.ts';
 import { describeHold, type Hold, readHold } from '../system/keep-awake.ts';
@@ -17,6 +20,8 @@ type Status = {
   /** The session's live job, else the next of any session, else the session's last. */
   job: Summary | null;
   ownJob: boolean;
+  /** The session's job that has ended, if `job` is another's. */
+  lastJob: Summary | null;
   liveJobs: number;
   awake: Hold | null;
 };
@@ -40,26 +45,30 @@ export function statusOf(session: Session | undefined, now: number): Status {
     budget: (session && budgetStatus(session)) ?? null,
     job: entry ? summarize(entry) : null,
     ownJob: entry !== undefined && entry === own,
+    lastJob: own && own !== entry && isNews(own) ? summarize(own) : null,
     liveJobs: live.length,
     awake: holds.find(({ held }) => held) ?? holds[0] ?? null,
   };
 }
 
-export function describeStatus({ budget, job, ownJob, liveJobs: live, awake }: Status, now: number): string {
+export function describeStatus(
+  { budget, job, ownJob, lastJob, liveJobs: live, awake }: Status,
+  now: number,
+  width?: number,
+): string {
   const usage = describeWindows(now);
   const sections = {
     Usage:
       usage.length > 0 ? usage : ['No figures yet. Claude Code reports them to the status line of a subscription.'],
     Budget: [budget ? describeBudget(budget) : 'None.'],
+    Last: lastJob ? [describeJob(lastJob, now)] : [],
     Job: job
-      ? [describeJob(job, now), `${ownJob ? '' : `In ${job.project}: `}${job.task ?? ''}`]
+      ? [describeJob(job, now), `${ownJob ? '' : `In ${basename(job.project ?? '-')}: `}${job.task ?? ''}`]
       : ['None. /overtime schedules one.'],
     Others: live > 1 ? [`${count(live - 1, 'more job')}: overtime-ctl list`] : [],
     Awake: [awake ? describeHold(awake, now) : 'Not held awake.'],
   };
-  return Object.entries(sections)
-    .flatMap(([label, lines]) => lines.map((line, index) => `${(index === 0 ? `${label}:` : '').padEnd(8)}${line}`))
-    .join('\n');
+  return labelled(Object.entries(sections), width);
 }
 
 function describeJob(job: Summary, now: number): string {

@@ -1,5 +1,6 @@
 import { oneLine } from '../system/text.ts';
 
+const LABEL = 8;
 const WIDE =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/u;
 
@@ -18,6 +19,16 @@ export function wrap(text: string, width: number, rows: number): string[] {
     rest = rest.slice(end).trimStart();
   }
   return lines;
+}
+
+/** Paragraphs beside their labels, wrapped if there is a `width`. A label with no paragraph is left out. */
+export function labelled(rows: [label: string, paragraphs: string[]][], width?: number): string {
+  const linesOf = (text: string): string[] => (width ? wrap(text, Math.max(width - LABEL, 20), Infinity) : [text]);
+  return rows
+    .flatMap(([label, paragraphs]) =>
+      paragraphs.flatMap(linesOf).map((line, index) => (index === 0 ? `${label}:` : '').padEnd(LABEL) + line),
+    )
+    .join('\n');
 }
 
 export function fit(text: string, width: number): string {

@@ -73,7 +73,7 @@ function goBack(job: Job, work: Work | undefined): Command | undefined {
     const branch = `overtime-${job.id}`;
     // A soft reset touches no file, and `restore` saves what it replaces.
     const steps = [`git branch ${branch}`, `git reset --soft ${short(origin)}`, restore];
-    return back(`Go back to before the run (its commits stay on branch ${branch})`, ...steps);
+    return back(`Go back to before the run (commits stay on branch ${branch})`, ...steps);
   }
   if (count > 0 && since !== 'elsewhere' && !(restore && since === 'unmoved')) {
     const merges = count > commits.length || commits.some(({ merge }) => merge) ? ' --first-parent -m 1' : '';

@@ -69,7 +69,7 @@ const Spend: Section = (report, width, rows) => {
   const models = all.length > rows ? all.slice(0, rows - 1) : all;
   return [
     `${dollars(spend.usd)}, ${tokens(spend.tokens)}${budget}`,
-    priceNote(report),
+    ...wrap(priceNote(report), width, 2),
     ...models.map((it) => `${it.model}: ${dollars(it.usd)}, ${tokens(it.tokens)}`),
     ...(all.length > models.length ? [`and ${all.length - models.length} more models`] : []),
   ].map((line) => fit(line, width));

@@ -68,6 +68,8 @@ test('a mistake gets one clear line and leaves nothing half made', async (contex
   const { session_id: session } = await claude.print('Build the parser');
   const typed = async (line) => (await claude.print(line, ['--resume', session])).result;
   expect(await typed('/overtime 2x')).toMatch(/: Cannot read "2x" as a time\. Try 90m, 2h30m or 3am\.$/);
+  expect(await typed('/overtime stauts')).toMatch(/Did you mean \/overtime status\?$/);
+  expect(await typed('/overtime 1h finish the tests')).toMatch(/What to do goes after --task\.$/);
   expect(await typed('/overtime -5m')).toMatch(/"-5m" is in the past[^\n]*$/);
   expect(await typed('/overtime 9999h')).toMatch(/more than 31 days away[^\n]*$/);
   expect(await typed('/overtime 1h --budgt 5')).toMatch(/no option "--budgt".*--budget[^\n]*$/);
@@ -86,6 +88,26 @@ test('a mistake gets one clear line and leaves nothing half made', async (contex
   }
   expect(readdirSync(box.state)).not.toContain('jobs');
   expect(await manager.leftovers()).toEqual([]);
+});
+
+test('a compacted session in auto mode is scheduled with its task, and the replies fit 80 columns', async (context) => {
+  const world = await night(context);
+  const term = await world.claude.open(['--permission-mode', 'auto'], { cols: 80, rows: 100 });
+  await term.submit('Build the parser');
+  await term.see('Mock reply');
+  await term.submit('/compact');
+  await term.see('Compacted');
+  await term.submit('/overtime help');
+  await term.see('Also: /overtime status');
+  expect(term.screen().split('Options:')[1].split('Also:')[0]).not.toMatch(/^ {2}\S/m);
+  await term.submit('/overtime 2h');
+  await term.see(/Task: {3}Build the parser\s*\n( {2}(\w+: +| {8})\S.*\n)+ {2}Cancel: \/overtime cancel/);
+
+  world.api.answer = inTurn(bash('node -e 0 > made.txt'), DONE);
+  const { id } = await world.armed();
+  await world.box.cli(['start', id]);
+  expect((await world.ended(id)).state).toBe('done');
+  expect((await world.box.cli(['logs'])).stdout).toContain('Sent the agent back to commit made.txt');
 });
 
 test('the self-test passes on systemd and on the portable scheduler', async (context) => {

@@ -56,10 +56,16 @@ test('a job takes the place of the hint, and a nearly full window is red', () =>
   expect(line).toBe('OT: \x1b[31m100% [====================]\x1b[0m · resets 22:00 · resumes 22:01');
 });
 
+test('the job comes before what a narrow terminal may cut off', () => {
+  const budget = { spent: { unit: 'usd', value: 1.2 }, cap: { unit: 'usd', value: 50 }, percent: 2 };
+  const windows = { fiveHour: at(100, 2), sevenDay: at(96, 48) };
+  expect(statusText({ windows, budget }, 'resumes 22:01', NOW, false).slice(0, 76)).toContain('resumes 22:01');
+});
+
 test('a halt and a budget in tokens are shown', () => {
   const budget = { spent: { unit: 'tokens', value: 210_000 }, cap: { unit: 'tokens', value: 200_000 }, percent: 105 };
   expect(statusText({ windows: {}, budget, halted: true }, undefined, NOW, false)).toBe(
-    'OT: budget 210k/200k tokens · halted',
+    'OT: halted · budget 210k/200k tokens',
   );
 });
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { allEntries, liveJobs } from '../../jobs/store.ts';
 import { momentOf, type Summary, summarize } from '../../jobs/summary.ts';
-import { oneLine } from '../../system/text.ts';
+import { clip, oneLine } from '../../system/text.ts';
 import { show, table } from '../output.ts';
 
 export function define(command: Command): void {
@@ -25,5 +25,6 @@ function render(jobs: Summary[], all: boolean | undefined, now: number): string 
     oneLine(basename(job.project ?? '-'), 24),
     oneLine(job.task ?? job.reason ?? '', 60),
   ]);
-  return table([['ID', 'STATE', 'WHEN', 'PROJECT', 'TASK'], ...rows]);
+  const lines = table([['ID', 'STATE', 'WHEN', 'PROJECT', 'TASK'], ...rows]).split('\n');
+  return lines.map((line) => clip(line, process.stdout.columns || Infinity)).join('\n');
 }

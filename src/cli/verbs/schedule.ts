@@ -18,6 +18,8 @@ export function define(command: Command): void {
       const scheduled = await scheduleJob({ ...request, session }, options.dryRun);
       const { job, hold, notes, dryRun } = scheduled;
       const record = { ...summarize({ id: job.id, state: 'waiting', job }), awake: hold, notes, dryRun };
-      show(record, options.json, () => describeSchedule(scheduled, `overtime-ctl cancel ${job.id}`, Date.now()));
+      show(record, options.json, () =>
+        describeSchedule(scheduled, `overtime-ctl cancel ${job.id}`, Date.now(), process.stdout.columns),
+      );
     });
 }

@@ -14,7 +14,7 @@ export function define(command: Command): void {
       const anew = await startJob(entry);
       const id = anew?.job.id ?? entry.id;
       const head = anew
-        ? describeSchedule(anew, `overtime-ctl cancel ${id}`, Date.now())
+        ? describeSchedule(anew, `overtime-ctl cancel ${id}`, Date.now(), process.stdout.columns)
         : `Job ${id} starts now, unless its session is busy or still limited.`;
       show(summarize(readEntry(id)), json, () => `${head}\nWatch:  overtime-ctl logs -f ${id}`);
     });

@@ -10,6 +10,6 @@ export function define(command: Command): void {
     .action(({ session: id, json }: { session?: string; json?: boolean }) => {
       const [cwd, now] = [process.cwd(), Date.now()];
       const session = id === undefined ? latestSession(cwd) : findSession({ id, cwd });
-      show(statusOf(session, now), json, (status) => describeStatus(status, now));
+      show(statusOf(session, now), json, (status) => describeStatus(status, now, process.stdout.columns));
     });
 }

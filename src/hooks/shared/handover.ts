@@ -15,7 +15,8 @@ export function handoverNotice(sessionId: string): { text: string; ended: boolea
   }
   if (!verdict && (job.run || job.phase.state === 'running')) {
     const text = `overtime is carrying this conversation on in the background (job ${id}), and a second agent would get in its way.
-Watch it: overtime-ctl logs -f ${id}   Take it back: /overtime cancel`;
+Watch it: overtime-ctl logs -f ${id}
+Take it back: /overtime cancel`;
     return { text, ended: false };
   }
   const outcome = verdict && job.run ? ` It ended as ${verdict.state}: ${oneLine(verdict.reason, 300)}` : '';

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { distance } from 'fastest-levenshtein';
 import { cancelJob } from '../../actions/cancel.ts';
 import { describeSchedule } from '../../actions/describe-job.ts';
 import { type JobFlags, requestFrom, withJobOptions } from '../../actions/job-options.ts';
@@ -10,16 +11,20 @@ import { currentSession } from '../../jobs/job.ts';
 import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
 import { removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { readEntry } from '../../jobs/store.ts';
+import { quoted } from '../../settings/typed.ts';
 import { Misuse } from '../../system/errors.ts';
 import { describeJobsAround } from './jobs-around.ts';
+import { REPLY_WIDTH } from './reply-width.ts';
 import { reportCommand } from './report-command.ts';
+
+const ACTIONS = ['status', 'report', 'cancel'];
 
 /** The reply to `/overtime …`. */
 export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
   const typed = input.command_args?.trim() ?? '';
   switch (typed.toLowerCase()) {
     case 'status':
-      return describeStatus(statusOf(session, Date.now()), Date.now());
+      return `\n${describeStatus(statusOf(session, Date.now()), Date.now(), REPLY_WIDTH)}`;
     case 'report':
       return reportCommand(session, input.cwd);
     case 'cancel':
@@ -31,8 +36,16 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
     case '-h':
       return usage();
     default:
+      refuseNearMiss(typed);
       return schedule(typed, input, session);
   }
+}
+
+/** A misspelt action, or one with words after it, would otherwise be reported as an unreadable time. */
+function refuseNearMiss(typed: string): void {
+  const word = /^[a-z]{4,12}\b/i.exec(typed)?.[0].toLowerCase() ?? '';
+  const meant = ACTIONS.find((action) => distance(word, action) <= 2);
+  if (meant) throw new Misuse(`Cannot read ${quoted(typed)}. Did you mean /overtime ${meant}?`);
 }
 
 async function schedule(typed: string, input: HookInput, session: Session): Promise<string> {
@@ -47,7 +60,7 @@ async function schedule(typed: string, input: HookInput, session: Session): Prom
   const flags = command.opts<JobFlags>();
   const live = { permissionMode: input.permission_mode, model: input.model, effort: input.effort?.level };
   const scheduled = await scheduleJob({ ...requestFrom(command.args, flags, Date.now()), session, live }, flags.dryRun);
-  return describeSchedule(scheduled, '/overtime cancel', Date.now());
+  return `\n${describeSchedule(scheduled, '/overtime cancel', Date.now(), REPLY_WIDTH)}`;
 }
 
 async function cancel({ id }: Session, cwd: string): Promise<string> {
@@ -74,14 +87,14 @@ function parser(): Command {
 }
 
 function usage(): string {
-  return `${parser().helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report`;
+  return `\n${parser().configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report`;
 }
 
 /** Words, with quotes as a shell or a keyboard writes them. An apostrophe inside a word is no quote. */
 function wordsIn(typed: string): string[] {
   const words = typed.matchAll(/(--[\w-]+=)?(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'(.*?)'(?=\s|$))|\S+/gs);
   return Array.from(words, ([whole, flag = '', double, curly, single]) => {
-    const quoted = double?.replace(/\\(["\\])/g, '$1') ?? curly ?? single;
-    return quoted === undefined ? whole.replace(/^[—–](?=[a-z])/, '--') : flag + quoted;
+    const inner = double?.replace(/\\(["\\])/g, '$1') ?? curly ?? single;
+    return inner === undefined ? whole.replace(/^[—–](?=[a-z])/, '--') : flag + inner;
   });
 }

@@ -7,9 +7,7 @@ import { entryOfSession } from '../../jobs/session-job.ts';
 import { markRead } from '../../jobs/unread.ts';
 import { buildReport } from '../../report/report.ts';
 import { renderTerminal } from '../../report/terminal.ts';
-
-/** Claude Code indents a hook's reply, and puts words of its own on the first line. */
-const WIDTH = 76;
+import { REPLY_WIDTH } from './reply-width.ts';
 
 /** The reply to `/overtime report`: this session's job, else the project's latest. */
 export async function reportCommand(session: Session, cwd: string): Promise<string> {
@@ -26,5 +24,5 @@ export async function reportCommand(session: Session, cwd: string): Promise<stri
     beside && command.name === 'continue' ? { ...command, steps: [`/resume ${target.id}`] } : command,
   );
   if (entry.verdict) markRead(entry.id);
-  return `\n${renderTerminal({ ...report, commands }, WIDTH)}`;
+  return `\n${renderTerminal({ ...report, commands }, REPLY_WIDTH)}`;
 }

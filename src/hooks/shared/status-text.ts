@@ -22,16 +22,17 @@ export function statusText(gauge: Gauge, job: string | undefined, now: number, c
     add(`${fiveHour ? '' : 'week '}${bar(lead.percent)}`, lead.percent);
     add(`resets ${formatClock(lead.resetsAt, now)}`);
   }
+  if (estimate) add(`~${bar(estimate)}`, estimate);
+  // Claude Code cuts the end off a line that does not fit.
+  if (halted) add('halted', 100);
+  if (job) add(job);
   if (fiveHour && sevenDay && (sevenDay.percent > fiveHour.percent || sevenDay.percent >= WARN_PERCENT)) {
     const reset = sevenDay.percent >= TIGHT_PERCENT ? ` until ${formatClock(sevenDay.resetsAt, now)}` : '';
     add(`week ${Math.floor(sevenDay.percent)}%${reset}`, sevenDay.percent);
   }
-  if (estimate) add(`~${bar(estimate)}`, estimate);
   if (spend) add(`${spend.guessed ? '~' : ''}${formatAmount({ unit: 'usd', value: spend.usd })} spent`);
   if (budget) add(budgetText(budget), budget.percent);
-  if (halted) add('halted', 100);
-  if (job) add(job);
-  else if (Math.max(fiveHour?.percent ?? 0, sevenDay?.percent ?? 0, estimate ?? 0) >= WARN_PERCENT)
+  if (!job && Math.max(fiveHour?.percent ?? 0, sevenDay?.percent ?? 0, estimate ?? 0) >= WARN_PERCENT)
     add('try /overtime');
   return `OT: ${parts.join(' · ') || 'no usage yet'}`;
 }

@@ -1,0 +1,45 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { describeSchedule } from '../../src/actions/describe-job.ts';
+import { preflight } from '../../src/actions/preflight.ts';
+import { schedulerNamed } from '../../src/schedulers/choose.ts';
+import { armBudget } from '../../src/spend/budget.ts';
+import { aJob, NOW } from '../support/job.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { freshHome } from '../support/spending.ts';
+
+vi.mock('node:fs', async (original) => {
+  const fs = await original();
+  return { ...fs, readdirSync: vi.fn(fs.readdirSync) };
+});
+
+test("a project that macOS's privacy rules close to the job is refused with the fix", async (context) => {
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+  context.onTestFinished(() => platform.mockRestore());
+  readdirSync.mockImplementationOnce(() => {
+    throw Object.assign(new Error('operation not permitted'), { code: 'EPERM' });
+  });
+  await expect(preflight({ project: '/Users/a/Documents/app' })).rejects.toThrow(/out of Documents.*Full Disk Access/);
+});
+
+test.for([
+  ['no', true],
+  ['yes', false],
+])('with Linger=%s, the command that outlasts a logout is given: %s', async ([linger, given], context) => {
+  const box = sandbox(context);
+  box.write(join(box.bin, 'loginctl'), `#!/bin/sh\necho ${linger}\n`, 0o755);
+  vi.stubEnv('PATH', box.env.PATH);
+  box.defer(() => vi.unstubAllEnvs());
+  const caveats = await (await schedulerNamed('systemd')).caveats();
+  expect(caveats.join().includes('loginctl enable-linger')).toBe(given);
+});
+
+test("the caps name the session's budget, which binds the run too", (context) => {
+  freshHome(context);
+  const job = aJob();
+  const reply = () => describeSchedule({ job, notes: [] }, '/overtime cancel', NOW);
+  expect(reply()).toContain('Caps:   12h, 5 more limits.');
+  armBudget(job.session.id, { cap: { unit: 'usd', value: 50 }, armedBy: 'goal', baseline: {} });
+  expect(reply()).toContain("Caps:   12h, the session's budget of $50, 5 more limits.");
+});
