@@ -65,6 +65,14 @@ test("the transcript's note to wrap up is a wind-down, and its release is not", 
   expect([note('wrap_up'), note('release')]).toEqual([{ kind: 'session' }, undefined]);
 });
 
+test.for(['allowed', 'allowed_warning'])(
+  'an %s event is no limit, though it has a reset and credits are off',
+  (status) => {
+    const info = { status, resetsAt, rateLimitType: 'seven_day', overageStatus: 'rejected', isUsingOverage: false };
+    expect(limitInRecord({ type: 'rate_limit_event', rate_limit_info: info }, 0)).toBeUndefined();
+  },
+);
+
 test('a record marked as a usage limit counts in any wording', () => {
   const result = { type: 'result', is_error: true, api_error: 'usage_limit_reached', result: 'Paused. Resets in 2h.' };
   expect(limitInRecord(result, 0)).toEqual({ kind: 'session', resetsAt: 7_200_000 });

@@ -35,6 +35,22 @@ test('brings work back after a hard reset and a clean, and says how to undo that
   expect(filesIn(box.project)).toEqual(now);
 });
 
+test.for(['git stash -q; git clean -fdq; git stash drop -q', 'git reset -q HEAD; git checkout -q .; git clean -fdq'])(
+  'brings back what `%s` destroyed',
+  async (harm, context) => {
+    const box = sandbox(context);
+    box.write('README.md', 'edited\n');
+    box.git('add', '.');
+    box.write('notes/untracked.txt', 'never added');
+    const then = filesIn(box.project);
+    await take(box);
+    await box.run('sh', ['-c', harm], { reject: true });
+    expect(box.git('status', '--porcelain')).toBe('');
+    await restore(box, 'latest');
+    expect(filesIn(box.project)).toEqual(then);
+  },
+);
+
 test('after new commits the files come back, through their filters, and history stays', async (context) => {
   const box = sandbox(context);
   box.git('config', 'filter.rot.clean', 'tr a-z n-za-m');
