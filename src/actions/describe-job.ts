@@ -1,8 +1,7 @@
 import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
 import { labelled } from '../report/columns.ts';
 import { fromHome } from '../report/commands.ts';
-import { formatAmount } from '../settings/amount.ts';
-import { readBudget } from '../spend/budget.ts';
+import { type Amount, formatAmount } from '../settings/amount.ts';
 import { formatClock, formatMoment, formatSpan } from '../system/clock.ts';
 import { describeHold } from '../system/keep-awake.ts';
 import { count } from '../system/text.ts';
@@ -18,7 +17,7 @@ const ON_FAILURE = { stop: 'stop', 'warn-and-continue': 'go on', 'cleanup-and-ex
 
 /** The reply to scheduling: all that the user needs to know before going to bed. */
 export function describeSchedule(
-  { job, hold, notes, replaced, dryRun }: Scheduled,
+  { job, hold, notes, fuse, replaced, dryRun }: Scheduled,
   cancel: string,
   now: number,
   width?: number,
@@ -33,7 +32,7 @@ export function describeSchedule(
     ['Task', job.task.summary],
     ['May', powersOf(job)],
     ['First', checkpointOf(job)],
-    ['Caps', capsOf(job, now)],
+    ['Caps', capsOf(job, fuse, now)],
     ['Awake', !dryRun && (hold ? describeHold(hold, now) : 'Not known yet. Look again with `overtime-ctl status`.')],
     ['Note', dropped && `The run will not see ${dropped}. The passEnv setting lets secrets through.`],
     ...notes.map((note): [string, string] => ['Note', note]),
@@ -65,12 +64,11 @@ function checkpointOf(job: Job): string {
     : 'snapshot your work.';
 }
 
-function capsOf({ terms, setup, session }: Job, now: number): string {
-  const fuse = readBudget(session.id);
+function capsOf({ terms, setup }: Job, fuse: Amount | undefined, now: number): string {
   const caps = [
     terms.until ? `until ${formatClock(terms.until, now)}` : formatSpan(terms.maxRunTime),
     ...terms.budgets.map(formatAmount),
-    fuse && `the session's budget of ${formatAmount(fuse.cap)}`,
+    fuse && `the session's budget of ${formatAmount(fuse)}`,
     terms.reserve && `${terms.reserve}% of the window kept`,
     count(terms.maxRetries, 'more limit'),
   ];

@@ -16,7 +16,7 @@ import { chooseScheduler } from '../schedulers/choose.ts';
 import { type Amount, formatAmount } from '../settings/amount.ts';
 import { type Settings, surveySettings } from '../settings/load.ts';
 import { inspect } from '../snapshots/repository.ts';
-import { haltReason } from '../spend/budget.ts';
+import { haltReason, readBudget } from '../spend/budget.ts';
 import { readWindows } from '../spend/windows.ts';
 import { formatClock, formatMoment, HOUR } from '../system/clock.ts';
 import { Failure, Misuse } from '../system/errors.ts';
@@ -37,7 +37,8 @@ export type JobRequest = {
   live?: { permissionMode?: string; model?: string; effort?: string };
 };
 
-export type Draft = { job: Job; env: Environment; notes: string[] };
+/** `fuse` is the session's own budget, which binds the run too. */
+export type Draft = { job: Job; env: Environment; notes: string[]; fuse?: Amount };
 
 const UNKNOWN_RESET = 5 * HOUR;
 const CACHE_LIFE = HOUR;
@@ -102,7 +103,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
       `--until ${formatClock(terms.until, now)} comes before the run would start, at ${formatMoment(job.dueAt, now)}.`,
     );
   }
-  return { job, env, notes };
+  return { job, env, notes, fuse: readBudget(session.id)?.cap };
 }
 
 function notesOn({ dueAt, limit, tree }: Job, { when }: JobRequest, { lastReply }: Activity, now: number): string[] {

@@ -20,7 +20,7 @@ import { endJob } from './cancel.ts';
 import { type Draft, draftJob, type JobRequest } from './draft-job.ts';
 import { timerOf } from './timer.ts';
 
-export type Scheduled = { job: Job; hold?: Hold; notes: string[]; replaced?: string; dryRun?: boolean };
+export type Scheduled = Omit<Draft, 'env'> & { hold?: Hold; replaced?: string; dryRun?: boolean };
 
 const CHECK_PATIENCE = 20 * SECOND;
 
@@ -31,7 +31,7 @@ export async function scheduleJob(request: JobRequest, dryRun = false): Promise<
   const kept = earlier?.origin === 'asked' ? optionsOf(earlier, request.when ?? Date.now()) : {};
   const given = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
   const draft = await draftJob({ ...request, ...kept, ...given, session }, Date.now());
-  if (dryRun) return { job: draft.job, notes: draft.notes, dryRun };
+  if (dryRun) return { job: draft.job, notes: draft.notes, fuse: draft.fuse, dryRun };
   const scheduled = await withSessionLock(session.id, () => armJob(draft));
   if (session.id !== request.session.id) writeNote(request.session.id, 'job', { id: draft.job.id });
   return scheduled;
@@ -56,7 +56,7 @@ export function withSessionLock<T>(sessionId: string, work: () => Promise<T>): P
  * Arms a drafted job in place of the session's live one, and waits for the check before bedtime. A job that cannot run
  * is a Failure and leaves nothing behind; the earlier job then stays. The caller holds the session's lock.
  */
-export async function armJob({ job, env, notes }: Draft): Promise<Scheduled> {
+export async function armJob({ job, env, notes, fuse }: Draft): Promise<Scheduled> {
   const earlier = liveJobOf(job.session.id);
   if (earlier?.phase.state === 'running') {
     throw new Failure(
@@ -97,6 +97,7 @@ export async function armJob({ job, env, notes }: Draft): Promise<Scheduled> {
     job,
     hold: typeof hold === 'object' ? hold : undefined,
     notes: [...notes, ...unchecked, ...caveats],
+    fuse,
     replaced: earlier?.id,
   };
 }

@@ -1,13 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { describeSchedule } from '../../src/actions/describe-job.ts';
 import { preflight } from '../../src/actions/preflight.ts';
 import { schedulerNamed } from '../../src/schedulers/choose.ts';
-import { armBudget } from '../../src/spend/budget.ts';
-import { aJob, NOW } from '../support/job.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { freshHome } from '../support/spending.ts';
 
 vi.mock('node:fs', async (original) => {
   const fs = await original();
@@ -33,13 +29,4 @@ test.for([
   box.defer(() => vi.unstubAllEnvs());
   const caveats = await (await schedulerNamed('systemd')).caveats();
   expect(caveats.join().includes('loginctl enable-linger')).toBe(given);
-});
-
-test("the caps name the session's budget, which binds the run too", (context) => {
-  freshHome(context);
-  const job = aJob();
-  const reply = () => describeSchedule({ job, notes: [] }, '/overtime cancel', NOW);
-  expect(reply()).toContain('Caps:   12h, 5 more limits.');
-  armBudget(job.session.id, { cap: { unit: 'usd', value: 50 }, armedBy: 'goal', baseline: {} });
-  expect(reply()).toContain("Caps:   12h, the session's budget of $50, 5 more limits.");
 });

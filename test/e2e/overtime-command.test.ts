@@ -126,11 +126,16 @@ test('the self-test passes on systemd and on the portable scheduler', async (con
 test('the reply warns of a limit that outlasts the time, a costly waking and secrets left out', async (context) => {
   const { box, claude, api, jobs } = await night(context, { systemd: false });
   api.answer = inTurn({ ...bash('ls'), usage: { cache_read_input_tokens: 400_000 } }, { kind: 'five_hour' });
-  await claude.print('Build the parser');
+  const { session_id: session } = await claude.print('Build the parser');
   const { stdout } = await box.cli(['schedule', '10m', '--dry-run'], { env: { NPM_TOKEN: 'x' } });
   expect(stdout).toMatch(/^Would resume at .*\(in (2h|1h 5\dm)\)/);
   expect(stdout).toContain('later than you asked, because the 5-hour limit');
   expect(stdout).toContain('rereads the whole conversation, 400k tokens');
   expect(stdout).toContain('will not see NPM_TOKEN');
+
+  await box.cli(['budget', 'arm', '7usd'], { reject: true });
+  expect((await box.cli(['schedule', '--dry-run'])).stdout).toContain("12h, the session's budget of $7, 5 more limits");
+  box.write(join(box.state, 'sessions', session, 'budget.json'), '{');
+  expect((await box.cli(['schedule', '1h'])).stderr).toMatch(/^Cannot read the budget/);
   expect(await jobs()).toEqual([]);
 });
