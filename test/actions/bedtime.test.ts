@@ -16,7 +16,7 @@ test("a project that macOS's privacy rules close to the job is refused with the 
   readdirSync.mockImplementationOnce(() => {
     throw Object.assign(new Error('operation not permitted'), { code: 'EPERM' });
   });
-  await expect(preflight({ project: '/Users/a/Documents/app' })).rejects.toThrow(/out of Documents.*Full Disk Access/);
+  await expect(preflight({ project: '/Users/a/Documents/app' })).rejects.toThrow(/out of Documents.*System Settings/);
 });
 
 test.for([
