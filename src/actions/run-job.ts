@@ -49,7 +49,7 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
 
   let beatAt = Date.now();
   const why = due.phase.state === 'waiting' ? due.phase.why : undefined;
-  const { ending, lastMessage } = await attempt(job, env, why, () => {
+  const { ending, lastMessage, unloggedUsd } = await attempt(job, env, why, () => {
     if (Date.now() - beatAt > pulseOf(job)) {
       beatAt = Date.now();
       beat();
@@ -58,7 +58,12 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
     return stop.aborted ? { how: 'interruption', why: 'the system stopped it, as at logout' } : undefined;
   });
   await told;
-  return conclude({ ...job, run: { ...job.run, lastMessage: lastMessage || job.run.lastMessage } }, ending, env);
+  const run = {
+    ...job.run,
+    lastMessage: lastMessage || job.run.lastMessage,
+    unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
+  };
+  return conclude({ ...job, run }, ending, env);
 }
 
 /** A step that finds its job `running` knows that the last one died, and perhaps left its `claude` alive. */

@@ -18,6 +18,8 @@ export type History = {
 };
 
 const REQUESTS = 5;
+/** One long turn can fill a transcript, and parsing all of it would take seconds. */
+const RECENT_ROWS = 4000;
 const FILLER = /^(please )?(continue|proceed|go on|go ahead|go|keep going|resume|retry|try again|yes|y|ok|okay)\W*$/i;
 
 /** `skip` leaves out requests that say nothing about the task. */
@@ -47,11 +49,17 @@ export function readHistory(transcript: string, skip: (request: string) => boole
 function readRecent(transcript: string, history: History, skip: (request: string) => boolean): void {
   const { requests } = history;
   let scriptedMode: History['mode'];
+  const tells = (text: string): boolean => !skip(text) && !FILLER.test(text);
   let answered = false;
   let newest: string | undefined;
   /** For each point that a prompt followed, how many requests were known by then. */
   const branches = new Map<string, number>();
+  let rows = 0;
   for (const row of rowsBackward(transcript, ['type":"assistant"', 'type":"user"', 'type":"permission-mode"'])) {
+    if (++rows > RECENT_ROWS) {
+      readDistant(transcript, history, tells);
+      break;
+    }
     const text = requestIn(row);
     const mode = row.permissionMode ? { name: row.permissionMode, at: timeOf(row) } : undefined;
     history.cwd ??= row.cwd;
@@ -65,7 +73,7 @@ function readRecent(transcript: string, history: History, skip: (request: string
 
     answered ||= isReply(row) || row.isApiErrorMessage === true;
     if (row.type !== 'user' || !textOf(row.message?.content)) continue;
-    const telling = text && !skip(text) && !FILLER.test(text) ? text : undefined;
+    const telling = text && tells(text) ? text : undefined;
     newest ??= telling;
     // Two prompts that follow the same row: the user has rewound, and dropped everything from the earlier one on.
     const kept = row.parentUuid === undefined ? undefined : branches.get(row.parentUuid);
@@ -79,4 +87,17 @@ function readRecent(transcript: string, history: History, skip: (request: string
   history.mode ??= scriptedMode;
   // A first prompt may still be waiting for its answer.
   if (requests.length === 0 && newest) requests.push(newest);
+}
+
+/** Finds the rest by the mode, which only prompts carry. */
+function readDistant(transcript: string, history: History, tells: (request: string) => boolean): void {
+  const { requests } = history;
+  const known = requests.length;
+  let passed = 0;
+  for (const row of rowsBackward(transcript, ['permissionMode":"'])) {
+    if (row.permissionMode && !isScripted(row)) history.mode ??= { name: row.permissionMode, at: timeOf(row) };
+    const text = requestIn(row);
+    if (text && requests.includes(text)) passed++;
+    else if (text && passed >= known && tells(text) && requests.push(text) === REQUESTS) return;
+  }
 }

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SECOND } from '../system/clock.ts';
+import { readText } from '../system/files.ts';
+import { homeDir } from '../system/folders.ts';
 import { claudeDir } from './folders.ts';
 
 type Figure = { percent: number; resetsAt: number };
@@ -11,6 +13,8 @@ export type StatusInput = {
   transcript?: string;
   /** The server's figures. None before the first reply, with an API key, and on some subscriptions. */
   windows: { fiveHour?: Figure; sevenDay?: Figure };
+  /** Dollars, over all the session's resumes. */
+  cost?: number;
   awaitsFirstReply: boolean;
   paysPerToken: boolean;
 };
@@ -20,6 +24,7 @@ type Raw = {
   session_id?: unknown;
   transcript_path?: unknown;
   rate_limits?: { five_hour?: RawFigure; seven_day?: RawFigure };
+  cost?: { total_cost_usd?: unknown };
   context_window?: { current_usage?: unknown };
   prompt_cache?: { ttl?: unknown };
 };
@@ -35,6 +40,7 @@ export function parseStatusInput(text: string): StatusInput {
     sessionId: typeof raw.session_id === 'string' ? raw.session_id : undefined,
     transcript: typeof raw.transcript_path === 'string' ? raw.transcript_path : undefined,
     windows,
+    cost: typeof raw.cost?.total_cost_usd === 'number' ? raw.cost.total_cost_usd : undefined,
     awaitsFirstReply: raw.context_window?.current_usage === null,
     paysPerToken: !windows.fiveHour && !windows.sevenDay && usesKey(raw.prompt_cache?.ttl),
   };
@@ -54,5 +60,7 @@ function usesKey(cacheLifetime: unknown): boolean {
   if (CLOUD_VARIABLES.some((name) => /^(1|true)$/i.test(process.env[name] ?? ''))) return true;
   const hasKey = KEY_VARIABLES.some((name) => process.env[name]);
   if (cacheLifetime !== (hasKey ? '1h' : '5m')) return hasKey;
-  return !existsSync(join(claudeDir(), '.credentials.json'));
+  if (existsSync(join(claudeDir(), '.credentials.json'))) return false;
+  // On macOS the login itself is in the Keychain.
+  return !readText(join(process.env.CLAUDE_CONFIG_DIR || homeDir(), '.claude.json'))?.includes('"oauthAccount"');
 }

@@ -29,6 +29,7 @@ const StreamEvent = v.looseObject({
   errors: lenient(v.array(v.string())),
   api_error_status: lenient(v.number()),
   terminal_reason: text,
+  model_usage_since_last_result: lenient(v.record(v.string(), v.object({ costUSD: v.number() }))),
   permission_denials: lenient(v.array(v.object({ tool_name: v.string(), tool_input: Block.entries.input }))),
 });
 export type StreamEvent = v.InferOutput<typeof StreamEvent>;

@@ -39,5 +39,6 @@ export function budgetMessage(cap: Amount): string {
 }
 
 function leftOf({ unit, value }: Amount, { run }: Job, total: Total): number {
-  return value - (run ? total[unit] - run.spentBefore[unit] : 0);
+  if (!run) return value;
+  return value - (total[unit] - run.spentBefore[unit]) - (unit === 'usd' ? (run.unloggedUsd ?? 0) : 0);
 }

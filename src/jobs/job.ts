@@ -69,6 +69,8 @@ const Run = v.object({
   checkpointFailure: v.optional(text),
   /** What the session had spent before the run. */
   spentBefore: v.object({ usd: v.number(), tokens: v.number() }),
+  /** What Claude Code has billed beyond the transcripts' usage, as for web searches. */
+  unloggedUsd: v.optional(v.number()),
   attempts: v.number(),
   /** Attempts that ended in each way. `outage` and `idle` count only those in a row. */
   setbacks: v.object({

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { pushBlockEnv } from '../guard/push-block.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
-import { deadlineReached, dollarCap, reserveReached } from '../jobs/caps.ts';
+import { deadlineReached, reserveReached } from '../jobs/caps.ts';
 import { recordEvent } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import type { StartedJob } from '../jobs/job.ts';
@@ -12,6 +12,7 @@ import { recordWindows } from '../spend/windows.ts';
 import { DAY } from '../system/clock.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../system/text.ts';
+import { allowanceOf } from './allowance.ts';
 import { recordDenials } from './denials.ts';
 import { endingOf, limitEnding } from './ending.ts';
 import { type Environment, redactor } from './environment.ts';
@@ -33,19 +34,20 @@ export async function attempt(
   env: Environment,
   pause: string | undefined,
   interrupted: () => Ending | undefined,
-): Promise<{ ending: Ending; lastMessage: string }> {
+): Promise<{ ending: Ending; lastMessage: string; unloggedUsd: number }> {
   const { id, tree, terms } = job;
   const redact = redactor(env);
   const nonce = randomUUID();
   const before = await fingerprint(tree.top, env);
-  const dollars = dollarCap(job, meter(job.run.session.transcript));
+  const allowance = allowanceOf(job);
+  const meteredBefore = meter(job.run.session.transcript).usd;
   let reported = '';
   try {
     await writeRunFiles(job, env, nonce);
     const supervised = await supervise({
       jobId: id,
       file: job.setup.claude,
-      args: runArguments(job, dollars?.left),
+      args: runArguments(job, allowance?.dollars),
       cwd: job.project,
       // Claude Code would otherwise stop waiting for a long background subagent.
       env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '0', ...env },
@@ -66,12 +68,13 @@ export async function attempt(
     // Outside git, a call that was let through is the only sign of a change.
     const changed =
       before === undefined ? seen.toolCalls > seen.denials.length : before !== (await fingerprint(tree.top, env));
-    const context = { dollarCap: dollars?.cap, halt: runHalt(id), changed, redact, now: Date.now() };
-    const ending = endingOf(supervised, context);
+    const halt = runHalt(id) ?? (seen.result?.subtype === 'error_max_budget_usd' ? allowance?.spent() : undefined);
+    const ending = endingOf(supervised, { halt, changed, redact, now: Date.now() });
     // A halt denies whatever call comes next.
     if (ending.how !== 'halted') recordDenials(id, seen.denials, redact);
     return {
       ending: { ...ending, why: redact(ending.why) },
+      unloggedUsd: Math.max(0, seen.usd - (meter(job.run.session.transcript).usd - meteredBefore)),
       lastMessage: clip(redact(readVerdictIn(seen.lastText).rest), 8000),
     };
   } finally {

@@ -1,8 +1,6 @@
 import type { Ending } from '../jobs/after-attempt.ts';
-import { budgetMessage } from '../jobs/caps.ts';
 import { describeLimit, type Limit } from '../limits/limit.ts';
 import { limitInRecord } from '../limits/structured.ts';
-import type { Amount } from '../settings/amount.ts';
 import { oneLine } from '../system/text.ts';
 import { type AgentVerdict, readVerdictIn } from './prompt.ts';
 import type { Supervised } from './supervise.ts';
@@ -11,7 +9,7 @@ import type { Witness } from './witness.ts';
 /** From here Claude Code may tell the model to wrap up. */
 const WIND_DOWN_PERCENT = 95;
 
-type Context = { dollarCap?: Amount; halt?: string; changed: boolean; redact: (text: string) => string; now: number };
+type Context = { halt?: string; changed: boolean; redact: (text: string) => string; now: number };
 
 /** Judges an attempt by what its stream showed. Exit codes mislead: a halt and an interrupt both exit 0. */
 export function endingOf({ seen, stopped, signal, stderr }: Supervised, context: Context): Ending {
@@ -23,8 +21,6 @@ export function endingOf({ seen, stopped, signal, stderr }: Supervised, context:
       return { how: 'interruption', why: `Claude Code ended abruptly${signal ? ` on ${signal}` : ''}` };
     return { how: 'failed', why: `Claude Code did not start: ${oneLine(stderr || 'it printed nothing', 300)}` };
   }
-  if (result.subtype === 'error_max_budget_usd' && context.dollarCap)
-    return { how: 'halted', why: budgetMessage(context.dollarCap) };
   if (result.terminal_reason?.startsWith('aborted')) return { how: 'interruption', why: 'Claude Code was interrupted' };
   if (result.is_error) return afterError(seen, stderr, context.now);
 

@@ -15,6 +15,8 @@ export type Witness = {
   apiError?: { name: string; limit?: Limit };
   /** The main agent's last words. */
   lastText: string;
+  /** By Claude Code's own count, up to its last result. */
+  usd: number;
   toolCalls: number;
   denials: Denial[];
   backgroundAgents: number;
@@ -27,12 +29,13 @@ export type Witness = {
 };
 
 export function newWitness(): Witness {
-  return { lastText: '', toolCalls: 0, denials: [], backgroundAgents: 0, windows: {} };
+  return { lastText: '', usd: 0, toolCalls: 0, denials: [], backgroundAgents: 0, windows: {} };
 }
 
 export function witness(seen: Witness, event: StreamEvent, now: number): void {
   if (event.type === 'result') {
     seen.result = event;
+    for (const { costUSD } of Object.values(event.model_usage_since_last_result ?? {})) seen.usd += costUSD;
     for (const { tool_name: tool, tool_input: input } of event.permission_denials ?? [])
       seen.denials.push({ tool, subject: subjectOf(input) });
   } else if (event.type === 'assistant') onAssistant(seen, event, now);

@@ -11,6 +11,7 @@ import { parseIfValid } from '../system/json.ts';
 import { currentReading } from './cache.ts';
 import { forgetSteps } from './loops.ts';
 import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
+import { REPORTED_FILE, reportedSpend } from './reported.ts';
 import { type Tally, tallySince } from './tally.ts';
 
 const number = v.number();
@@ -39,7 +40,13 @@ export type Halt = { cap: 'budget' | 'loop'; message: string };
 const Halted = v.object({ version: v.literal(1), cap: v.picklist(['budget', 'loop']), message: v.string() });
 
 /** units/hook.sh tests for the first two. */
-const FILES = { budget: 'budget.json', halted: 'halted', warned: 'budget-warned', disarmed: 'budget-disarmed' };
+const FILES = {
+  budget: 'budget.json',
+  halted: 'halted',
+  warned: 'budget-warned',
+  disarmed: 'budget-disarmed',
+  reported: REPORTED_FILE,
+};
 
 export function budgetStatus({ id, transcript }: Session): BudgetStatus | undefined {
   const budget = readBudget(id);
@@ -48,7 +55,10 @@ export function budgetStatus({ id, transcript }: Session): BudgetStatus | undefi
 
 export function statusOf(sessionId: string, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {
   const { cap, armedBy, baseline } = budget;
-  const value = totalOf(tallySince(tally, baseline), prices)[cap.unit];
+  const metered = totalOf(tallySince(tally, baseline), prices)[cap.unit];
+  // Claude Code knows nothing of the user's own prices.
+  const comparable = cap.unit === 'usd' && Object.keys(prices).length === 0;
+  const value = comparable ? Math.max(metered, reportedSpend(sessionId)) : metered;
   const models = cap.unit === 'usd' ? [...new Set(Object.keys(tally).map(modelOf))] : [];
   return {
     cap,
@@ -77,7 +87,7 @@ export function readBudget(sessionId: string): Budget | undefined {
 export function armBudget(sessionId: string, budget: Omit<Budget, 'version'>): Budget {
   const armed: Budget = { version: 1, ...budget };
   writeAtomic(fileOf(sessionId, 'budget'), JSON.stringify(armed));
-  remove(sessionId, 'warned', 'disarmed');
+  remove(sessionId, 'warned', 'disarmed', 'reported');
   liftHalt(sessionId);
   return armed;
 }
@@ -86,7 +96,7 @@ export function armBudget(sessionId: string, budget: Omit<Budget, 'version'>): B
 export function disarmBudget(sessionId: string): boolean {
   const armed = existsSync(fileOf(sessionId, 'budget'));
   writeAtomic(fileOf(sessionId, 'disarmed'), '');
-  remove(sessionId, 'budget', 'warned');
+  remove(sessionId, 'budget', 'warned', 'reported');
   liftHalt(sessionId);
   return armed;
 }

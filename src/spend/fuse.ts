@@ -100,6 +100,14 @@ function judge({ session_id: id, agent_id }: HookInput, status: BudgetStatus): V
   };
 }
 
+/** For a caller that has learnt elsewhere that the budget is spent. Returns the message. */
+export function haltAtCap(sessionId: string, status: BudgetStatus): string {
+  const spent = { ...status.spent, value: Math.max(status.spent.value, status.cap.value) };
+  const message = budgetMessage({ ...status, spent });
+  recordHalt(sessionId, { cap: 'budget', message });
+  return message;
+}
+
 function blow(sessionId: string, halt: Halt): Verdict {
   recordHalt(sessionId, halt);
   return { halt };

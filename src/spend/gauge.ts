@@ -5,6 +5,7 @@ import { estimatePercent } from './estimate.ts';
 import { type Glance, glance } from './glance.ts';
 import { hasPrice, modelOf, totalOf } from './prices.ts';
 import { emptyReading } from './reading.ts';
+import { noteReportedTotal } from './reported.ts';
 import { recordWindows, type Windows } from './windows.ts';
 
 /** Where a session stands, for its status line. */
@@ -31,6 +32,8 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   const { prices, warnAt } = surveySettings().settings;
   const reading = transcript ? glance(transcript) : emptyReading();
   if (budget) gauge.budget = statusOf(sessionId, budget, reading.tally, prices);
+  if (gauge.budget?.cap.unit === 'usd' && input.cost !== undefined)
+    noteReportedTotal(sessionId, input.cost, gauge.budget.spent.value);
   if (paysPerToken) gauge.spend = spendOf(reading, prices);
   if (!figures && (!paysPerToken || warnAt)) {
     gauge.estimate = estimatePercent(sessionId, reading.slots, warnAt, now) || undefined;

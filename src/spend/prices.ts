@@ -29,6 +29,8 @@ const LIST: Record<string, Listed> = {
   'claude-opus-4-7': [5, 25, 0.5, 6],
   'claude-opus-4-6': [5, 25, 0.5, 6],
   'claude-opus-4-5': [5, 25, 0.5],
+  'claude-opus-4-1': [15, 75, 1.5],
+  'claude-opus-4': [15, 75, 1.5],
   'claude-sonnet-5-6': [2, 10, 0.1],
   'claude-sonnet-5-5': [2, 10, 0.1],
   'claude-sonnet-5': [2, 10, 0.2],
@@ -39,6 +41,7 @@ const LIST: Record<string, Listed> = {
   'claude-haiku-4-5': [1, 5, 0.1],
   'claude-3-5-haiku': [0.8, 4, 0.08],
 };
+/** Of the current models. Claude Code no longer sends requests to the two retired ones that cost more. */
 const DEAREST: Listed = [10, 50, 1, 2];
 const LONG_PROMPT = 100_000;
 const US_ONLY_FACTOR = 1.1;

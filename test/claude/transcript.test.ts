@@ -95,6 +95,15 @@ test('requests that the user has withdrawn or rewound are not the task', () => {
   );
 });
 
+test('the request behind a turn of thousands of steps is still found', () => {
+  const first = user('Build it', { permissionMode: 'plan' });
+  const history = historyOf({
+    id: 's',
+    transcript: transcript(first, ...Array(5000).fill(reply()), user('Test it', { permissionMode: 'auto' }), reply()),
+  });
+  expect(history).toMatchObject({ requests: ['Test it', 'Build it'], mode: { name: 'auto' } });
+});
+
 test('torn lines and rows of any shape change nothing about the rest', () => {
   const odd = fc.record({
     type: fc.constantFrom('user', 'assistant', 'attachment'),

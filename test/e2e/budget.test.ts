@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { realClaude } from '../support/claude.ts';
 import { bash, inTurn } from '../support/mock-api.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { usageCosting } from '../support/spending.ts';
+import { usageCosting, webSearches } from '../support/spending.ts';
 
 const SHELL = ['--allowedTools', 'Bash'];
 const STEP = 0.3;
@@ -95,4 +95,15 @@ test('in the terminal, a halt stops a background agent and its wake-up, and comm
   expect(term.screen()).not.toContain('Carrying on.');
   await term.submit('Now go on');
   await term.see('Carrying on.');
+});
+
+test('web searches, which no transcript prices, count towards the cap', async (context) => {
+  const { claude, api } = await setUp(context);
+  const searching = webSearches(STEP, 1500);
+  api.answer = (request) => (api.requests.length > 40 ? {} : searching(request));
+  const term = await claude.open(['--permission-mode', 'acceptEdits', '--allowedTools', 'WebSearch'], {
+    env: { BURNSTOP_BUDGET: '$1' },
+  });
+  await term.submit('Look it up');
+  await term.see(/halted this session: \$[\d.]+ spent of a \$1 budget/, 60_000);
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, inSeconds, inTurn, unified } from '../support/mock-api.ts';
 import { DONE, night } from '../support/night.ts';
+import { webSearches } from '../support/spending.ts';
 
 /** An agent that never finishes, at $0.40 a step. */
 function endless() {
@@ -122,4 +123,20 @@ test('with allowCredits it goes on, under the dollar cap', async (context) => {
   const job = await world.run(inTurn({ ...bash('ls'), kind: 'using_credits' }, { ...DONE, kind: 'using_credits' }));
   expect(job.state).toBe('done');
   expect(world.record(job.id).terms.budgets).toEqual([{ unit: 'usd', value: 50 }]);
+});
+
+test('web searches count towards the budget, across attempts', async (context) => {
+  const world = await night(context);
+  world.box.write('.claude/settings.json', JSON.stringify({ permissions: { allow: ['WebSearch'] } }));
+  const [search, write] = [webSearches(0.4), endless()];
+  const job = await world.run(
+    (request) => {
+      if (request.afterTool) return { text: 'OVERTIME: more to do' };
+      const reply = search(request);
+      return reply.tool ? { tools: [reply.tool, write().tool] } : reply;
+    },
+    ['--budget', '$1'],
+  );
+  expect(job).toMatchObject({ state: 'halted', reason: 'Its budget of $1 is spent.' });
+  expect(world.record(job.id).run.attempts).toBe(3);
 });

@@ -41,3 +41,12 @@ export function spendingSession(claudeDir, cwd = '/app') {
 
 /** At the price of the default model. */
 export const usageCosting = (usd) => ({ input_tokens: 0, output_tokens: Math.round(usd * 50_000) });
+
+/** An `answer` for an agent that searches the web for ever. The tool makes a request of its own, which costs `usd`. */
+export function webSearches(usd, delayMs = 0) {
+  let searches = 0;
+  return ({ body }) =>
+    body.tools.some(({ type }) => type?.startsWith('web_search'))
+      ? { text: `Result ${searches}`, usage: usageCosting(usd), delayMs }
+      : { tool: { name: 'WebSearch', input: { query: `topic ${++searches}` } } };
+}

@@ -1,0 +1,23 @@
+import { budgetMessage, dollarCap } from '../jobs/caps.ts';
+import type { StartedJob } from '../jobs/job.ts';
+import { budgetStatus } from '../spend/budget.ts';
+import { haltAtCap } from '../spend/fuse.ts';
+import { meter } from '../spend/meter.ts';
+
+/** `spent` is for when Claude Code has stopped at it, and gives the reason. */
+type Allowance = { dollars: number; spent(): string };
+
+/** The dollars that the next attempt may spend: what the job's budget or its session's leaves, whichever is less. */
+export function allowanceOf(job: StartedJob): Allowance | undefined {
+  const { session, unloggedUsd = 0 } = job.run;
+  const own = dollarCap(job, meter(session.transcript));
+  const fuse = budgetStatus(session);
+  const allowances: Allowance[] = own ? [{ dollars: own.left, spent: () => budgetMessage(own.cap) }] : [];
+  if (fuse?.cap.unit === 'usd') {
+    allowances.push({
+      dollars: fuse.cap.value - fuse.spent.value - unloggedUsd,
+      spent: () => haltAtCap(session.id, fuse),
+    });
+  }
+  return allowances.sort((a, b) => a.dollars - b.dollars)[0];
+}
