@@ -43,8 +43,8 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
     job = { ...job, phase: { state: 'running', seenAt: Date.now() } };
     saveJob(job);
   };
-  beat();
   recordEvent(job.id, { type: 'run', attempt: job.run.attempts, sessionId: job.run.session.id });
+  beat();
   const told = job.run.attempts === 1 && announce('resumed', job.project, job.task.summary);
 
   let beatAt = Date.now();

@@ -16,7 +16,7 @@ export async function rescueSubagentWork(failure: string, cwd: string, now: numb
 
   const position = await inspect(cwd);
   const top = position?.top ?? cwd;
-  const saved = await takeSnapshot(top, `a subagent hit the ${describeLimit(limit)}`).then(
+  const saving = takeSnapshot(top, `a subagent hit the ${describeLimit(limit)}`).then(
     (snapshot) =>
       snapshot
         ? `The work is saved in snapshot ${snapshot.name}.`
@@ -26,9 +26,8 @@ export async function rescueSubagentWork(failure: string, cwd: string, now: numb
   const reset = limit.resetsAt
     ? `${new Date(limit.resetsAt).toISOString()}, local time ${formatMoment(limit.resetsAt, now)}`
     : 'not known';
-  const files = (await uncommitted(top))
-    .slice(0, MOST_FILES)
-    .map(({ status, path }) => `- ${status} ${oneLine(path, 200)}`);
+  const [saved, changes] = await Promise.all([saving, uncommitted(top)]);
+  const files = changes.slice(0, MOST_FILES).map(({ status, path }) => `- ${status} ${oneLine(path, 200)}`);
 
   draftResumeNote(
     top,

@@ -51,7 +51,8 @@ export function isBuiltInContinuation(prompt: string | undefined): boolean {
 
 function contextOf({ message }: Row): number {
   const fields = ['input_tokens', 'cache_read_input_tokens', 'cache_creation_input_tokens'];
-  return fields.reduce((sum, field) => sum + (Number(message?.usage?.[field]) || 0), 0);
+  const counts = fields.map((field) => message?.usage?.[field]).filter((count) => typeof count === 'number');
+  return counts.reduce((sum, count) => sum + count, 0);
 }
 
 function waitStateIn(row: Row): NonNullable<Activity['builtInWait']>['state'] | undefined {

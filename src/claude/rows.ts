@@ -87,7 +87,7 @@ export function beginsTurn(row: Row): boolean {
 export function requestIn(row: Row): string | undefined {
   if (!beginsTurn(row) || (row.origin && row.origin.kind !== 'human')) return undefined;
   const request = textOf(row.message?.content).trim();
-  const command = /^<command-(?:name|message)>/.test(request) && /<command-name>(.*?)<\/command-name>/.exec(request);
+  const command = /^<command-(?:name|message)>/.test(request) && /<command-name>([^<]*)<\/command-name>/.exec(request);
   if (command && (row.origin || command[1] === '/goal'))
     return `${command[1]} ${/<command-args>([^<]*)/.exec(request)?.[1] ?? ''}`.trim();
   return /^(<(command|local-command|bash|task)-|\[Request interrupted|$)/.test(request) ? undefined : request;

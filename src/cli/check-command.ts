@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { checkCommand } from '../guard/command.ts';
 import { scopeFor } from '../guard/scope.ts';
 import { Misuse } from '../system/errors.ts';
+import { readStdin } from '../system/stdio.ts';
 import { show } from './output.ts';
 
 const EXAMPLE = "echo 'git push' | overtime-ctl check command";
@@ -15,13 +15,13 @@ export function defineCheckCommand(command: Command): void {
     .option('--project <dir>', 'the project it would run in, which need not exist', '.')
     .option('--json', 'print JSON')
     .addHelpText('after', `\nExample:\n  ${EXAMPLE}`)
-    .action(async (options: { project: string; json?: boolean }) => {
+    .action((options: { project: string; json?: boolean }) => {
       if (process.stdin.isTTY) throw new Misuse(`Give the command on stdin: ${EXAMPLE}`);
       const project = resolve(options.project);
       // An imagined project in someone's home is judged as theirs, so that ~ means what it would to them.
       const ownersHome = /^\/(home|Users)\/[^/]+/.exec(project)?.[0];
       if (ownersHome && !existsSync(project)) process.env.HOME = ownersHome;
-      const source = (await text(process.stdin)).replaceAll('\r\n', '\n');
+      const source = readStdin(16).replaceAll('\r\n', '\n');
       const refusal = checkCommand(source, scopeFor(project, project, []));
       const verdict = {
         block: refusal !== undefined,

@@ -1,4 +1,3 @@
-import { text as readAll } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { DateTime } from 'luxon';
 import { describeLimit, type Limit, waitingHelps } from '../limits/limit.ts';
@@ -6,6 +5,7 @@ import { isWindDown, limitInText } from '../limits/text.ts';
 import { unreadable } from '../settings/typed.ts';
 import { formatMoment } from '../system/clock.ts';
 import { Misuse } from '../system/errors.ts';
+import { readStdin } from '../system/stdio.ts';
 import { show } from './output.ts';
 
 export function defineCheckLimit(command: Command): void {
@@ -13,10 +13,10 @@ export function defineCheckLimit(command: Command): void {
     .description('Say whether the text on stdin announces a limit, and when it resets')
     .option('--now <iso>', 'read the text as if it were printed at this time')
     .option('--json', 'print JSON')
-    .action(async (options: { now?: string; json?: boolean }) => {
+    .action((options: { now?: string; json?: boolean }) => {
       const now = options.now === undefined ? Date.now() : parseNow(options.now);
       if (process.stdin.isTTY) throw new Misuse('Give the text on stdin: overtime-ctl check limit < message.txt');
-      const text = await readAll(process.stdin);
+      const text = readStdin(16);
       const limit = limitInText(text, now);
       const verdict = {
         limit: limit !== undefined,

@@ -19,7 +19,12 @@ export async function pushBlockEnv(dir: string, env: NodeJS.ProcessEnv): Promise
   if (!Number.isSafeInteger(first) || first < 0) {
     throw new Failure(`GIT_CONFIG_COUNT is ${JSON.stringify(env.GIT_CONFIG_COUNT)}, which is not a count. Unset it.`);
   }
-  const block = configEnv(env, SETTINGS);
+  // Older gits hand only this variable on to a submodule.
+  const parameters = Object.entries(SETTINGS).map(([key, value]) => `'${key}=${value}'`);
+  const block = {
+    ...configEnv(env, SETTINGS),
+    GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, ...parameters].join(' ').trim(),
+  };
   const options = { cwd: dir, env: { ...env, ...block }, extendEnv: false, reject: false };
   const seen = await execa('git', ['config', '--get', 'push.recurseSubmodules'], options);
   // Without git there is nothing to push with.

@@ -35,13 +35,13 @@ function warningsOf({ windows, estimate = 0 }: Gauge, now: number): Warning[] {
     // Rounded, so that racing sessions agree on the name of the mark.
     const until = Math.ceil((now + WINDOWS.fiveHour.length) / SLOT) * SLOT;
     const used = `By a rough count of tokens, about ${Math.floor(estimate)}% of the 5-hour limit is used.`;
-    return [{ topic: 'estimate', until, message: `${used} Type /overtime to have this session resumed later.` }];
+    return [{ topic: 'estimate', until, message: `${used} Type /overtime in a session to have it resumed later.` }];
   }
   return WINDOW_NAMES.flatMap((topic) => {
     const window = windows[topic];
     if (!window || window.percent < WARN_PERCENT) return [];
     const used = `${Math.floor(window.percent)}% of the ${WINDOWS[topic].label} limit is used`;
-    const message = `${used}; it resets ${formatMoment(window.resetsAt, now)}. Type /overtime to have this session resumed then.`;
+    const message = `${used}; it resets ${formatMoment(window.resetsAt, now)}. Type /overtime in a session to have it resumed then.`;
     return [{ topic, until: Math.ceil(window.resetsAt), message }];
   });
 }

@@ -1,21 +1,24 @@
 import { readSync, writeSync } from 'node:fs';
-import { codeOf } from './errors.ts';
+import { codeOf, Misuse } from './errors.ts';
 
-// For hooks, where setting up process.stdin and process.stdout would cost milliseconds. A library that has touched
+// Setting up process.stdin and process.stdout would cost a hook milliseconds. A library that has touched
 // those leaves the descriptors non-blocking, so readFileSync and writeFileSync fail whenever the other side is slow.
 
-const LARGEST_INPUT = 256 * 1024 * 1024;
+const MEGABYTE = 1024 * 1024;
 
-export function readStdin(): string {
+export function readStdin(megabytes = 256): string {
   const chunks: Buffer[] = [];
-  for (let size = 0; size <= LARGEST_INPUT; ) {
+  for (let size = 0; size <= megabytes * MEGABYTE; ) {
     const chunk = Buffer.allocUnsafe(64 * 1024);
     const length = whenReady(() => readSync(0, chunk));
-    if (length === 0) return Buffer.concat(chunks).toString();
+    if (length === 0)
+      return Buffer.concat(chunks)
+        .toString()
+        .replace(/^\ufeff/, '');
     chunks.push(chunk.subarray(0, length));
     size += length;
   }
-  throw new Error('the input is over 256 MB');
+  throw new Misuse(`The input is over ${megabytes} MB, the most that is read.`);
 }
 
 export function writeStdout(text: string): void {

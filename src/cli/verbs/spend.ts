@@ -9,7 +9,7 @@ import { meter, type Spend } from '../../spend/meter.ts';
 import type { Totals } from '../../spend/prices.ts';
 import { Failure } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { show, table } from '../output.ts';
+import { columnWidths, show, table } from '../output.ts';
 
 type Options = { session?: string; transcript?: string; json?: boolean };
 type Report = Spend & { transcript: string };
@@ -70,6 +70,6 @@ function row(name: string, { input, output, cacheRead, cacheWrite, usd }: Totals
 }
 
 function alignFigures(rows: string[][]): string[][] {
-  const width = (column: number): number => Math.max(...rows.map((cells) => cells[column]?.length ?? 0));
-  return rows.map((cells) => cells.map((cell, column) => (column ? cell.padStart(width(column)) : cell)));
+  const widths = columnWidths(rows);
+  return rows.map((cells) => cells.map((cell, column) => (column ? cell.padStart(widths[column] ?? 0) : cell)));
 }

@@ -18,6 +18,7 @@ import { REPLY_WIDTH } from './reply-width.ts';
 import { reportCommand } from './report-command.ts';
 
 const ACTIONS = ['status', 'report', 'cancel'];
+const LONGEST_ARGUMENTS = 21_000;
 
 /** The reply to `/overtime …`. */
 export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
@@ -49,6 +50,8 @@ function refuseNearMiss(typed: string): void {
 }
 
 async function schedule(typed: string, input: HookInput, session: Session): Promise<string> {
+  if (typed.length > LONGEST_ARGUMENTS)
+    throw new Misuse('That is over 21,000 characters. Put the task in a file and name that.');
   const command = parser().action(() => {});
   try {
     command.parse(wordsIn(typed), { from: 'user' });
