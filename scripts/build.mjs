@@ -69,5 +69,11 @@ async function bundle(name, source, quick = []) {
 async function asFunction({ path, text }) {
   // This pass can no longer tell the libraries' code from ours, and would warn about theirs.
   const { code } = await transform(text, { ...COMPACT, logLevel: 'error', supported: { 'dynamic-import': false } });
-  return { file: basename(path), code: `(function(module,require,__dirname,keepBytecode){${code}})` };
+  return { file: basename(path), code: `(function(module,require,__dirname,keepBytecode){${asAscii(code)}})` };
+}
+
+/** esbuild leaves regular expressions unescaped, and one wide character slows the decoding of a whole script. */
+function asAscii(code) {
+  if (code.includes('String.raw')) return code;
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -12,6 +12,9 @@ pre-tool-use) [ -e "$overtime_session/handover.json" ] || [ -e "$overtime_sessio
 post-tool-batch) [ -e "$overtime_session/budget.json" ] || [ -e "$overtime_session/banner.json" ] || [ -n "$BURNSTOP_BUDGET" ] || return 0 ;;
 esac
 
+# These can triple Node's start. The other hooks hand their environment on, to a job or to the user's own commands.
+case $overtime_hook in pre-tool-use | post-tool-batch) unset NODE_EXTRA_CA_CERTS NODE_OPTIONS ;; esac
+
 [ -x "$overtime_node" ] || overtime_node=$(command -v node) || return 0
 [ -r "$overtime_root/dist/hook-$overtime_hook.cjs" ] || return 0
 exec "$overtime_node" "$overtime_root/dist/hook-$overtime_hook.cjs"

@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs';
 import { parseStatusInput } from '../claude/status-input.ts';
-import { jobHeadline } from '../jobs/headline.ts';
 import { surveySettings } from '../settings/load.ts';
 import { readGauge } from '../spend/gauge.ts';
 import { raiseWarning } from '../spend/warning.ts';
 import { messageOf } from '../system/errors.ts';
+import { sessionDir } from '../system/folders.ts';
 import { readStdin, writeStdout } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import { statusText } from './shared/status-text.ts';
@@ -15,7 +16,7 @@ main(readStdin(), process.env.OVERTIME_STATUS_BESIDE);
 async function main(payload: string, beside: string | undefined): Promise<void> {
   // Loaded only when needed: node:child_process alone would double the cost of a refresh.
   const theirs = beside && (await import('./shared/status-beside.ts')).runBeside(beside, payload);
-  const { line, warning } = ours(payload, Date.now());
+  const { line, warning } = await ours(payload, Date.now());
   const sent = warning && sendWarning(warning);
   const above = await theirs;
   // Their last colour must not run on into our line.
@@ -23,18 +24,24 @@ async function main(payload: string, beside: string | undefined): Promise<void> 
   await sent;
 }
 
-function ours(payload: string, now: number): { line: string; warning?: string } {
+async function ours(payload: string, now: number): Promise<{ line: string; warning?: string }> {
   try {
     const input = parseStatusInput(payload);
     const { sessionId, awaitsFirstReply } = input;
     const gauge = readGauge(input, now);
-    const line = statusText(gauge, sessionId && jobHeadline(sessionId, now), now, !process.env.NO_COLOR);
+    const line = statusText(gauge, sessionId && (await headlineOf(sessionId, now)), now, !process.env.NO_COLOR);
     // Until a reply has come, the server may yet give a figure.
     const premature = awaitsFirstReply && gauge.estimate;
     return { line, warning: sessionId && !premature ? raiseWarning(sessionId, gauge, now) : undefined };
   } catch (error) {
     return { line: `OT: ${oneLine(messageOf(error), 160)}` };
   }
+}
+
+/** Most sessions have no job, and need not load what reads one. */
+async function headlineOf(sessionId: string, now: number): Promise<string | undefined> {
+  if (!existsSync(`${sessionDir(sessionId)}/job.json`)) return undefined;
+  return (await import('../jobs/headline.ts')).jobHeadline(sessionId, now);
 }
 
 async function sendWarning(body: string): Promise<void> {

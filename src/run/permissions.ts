@@ -80,7 +80,9 @@ export function runArguments(job: StartedJob, dollarsLeft: number | undefined): 
 }
 
 function handler(event: string, hook: string): object {
-  const command = [process.execPath, packageFile(`dist/hook-${hook}.cjs`)].map(shellQuote).join(' ');
+  const program = [process.execPath, packageFile(`dist/hook-${hook}.cjs`)].map(shellQuote).join(' ');
+  // The session's own settings for Node can triple its start, and have no business in the guard.
+  const command = `unset NODE_EXTRA_CA_CERTS NODE_OPTIONS; ${program}`;
   // Any other failure of a PreToolUse hook lets the tool run.
   const closed = event === 'PreToolUse' && { command: `${command} || exit 2`, onFailure: 'block' };
   return { type: 'command', command, timeout: 60, ...closed };

@@ -17,7 +17,7 @@ export function noteStep({ session_id, agent_id, tool_calls = [] }: HookInput): 
   const path = join(stepsDir(session_id), agent_id ? fingerprint(agent_id).toString(36) : 'main');
   const earlier = readText(path);
   if (earlier === undefined) makePrivateDir(stepsDir(session_id));
-  appendLine(path, step);
+  appendLine(path, step, { durable: false });
   return cycleAtEnd(`${earlier?.slice(-REPEATS * LONGEST_CYCLE * LINE_LENGTH) ?? ''}${step}`.split('\n'));
 }
 

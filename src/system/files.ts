@@ -36,8 +36,8 @@ export function writeOnce(path: string, content: string, options: WriteOptions =
   }
 }
 
-export function appendLine(path: string, line: string): void {
-  appendFileSync(path, `${line}\n`, { mode: 0o600, flush: true });
+export function appendLine(path: string, line: string, { durable = true }: WriteOptions = {}): void {
+  appendFileSync(path, `${line}\n`, { mode: 0o600, flush: durable });
 }
 
 export function makePrivateDir(path: string): void {
