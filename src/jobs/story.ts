@@ -11,10 +11,8 @@ export type Told = JobEvent & { sentence?: string };
 export function storyOf(events: JobEvent[], verdict: Verdict | undefined): Told[] {
   const story: Told[] = [];
   const snapshots = new Set<string>();
-  let runAt = 0;
   for (const [index, event] of events.entries()) {
     const told: Told = { ...event, sentence: describeEvent(event) };
-    if (event.type === 'run') runAt = event.at;
     if (event.type === 'snapshot') {
       // Unchanged work keeps its last snapshot.
       if (snapshots.has(event.name)) told.sentence = undefined;
@@ -24,8 +22,6 @@ export function storyOf(events: JobEvent[], verdict: Verdict | undefined): Told[
       const sequel = whyAfter(events, index) ?? verdict?.reason;
       if (sequel === undefined) break;
       if (sequel.includes(event.why)) told.sentence = undefined;
-      // A killed run is dated by its last sign of life, which may lie just before its start.
-      told.at = Math.max(event.at, runAt);
     }
     story.push(told);
   }
