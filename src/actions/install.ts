@@ -8,9 +8,9 @@ import { isPluginBuild, PLUGIN_ID } from '../claude/plugin.ts';
 import { parseSettings, readSettingsText, settingsPath, splitBom } from '../claude/settings-file.ts';
 import { commandFile, commandOwner, commandPath, isOurCommandFile, SLASH_COMMANDS } from '../claude/slash-commands.ts';
 import { stateOfHooks, withHooks, withoutHooks, withoutStatusLine, withStatusLine } from '../claude/user-settings.ts';
-import { fingerprint } from '../spend/fingerprint.ts';
 import { listDir, readText, unlessMissing } from '../system/files.ts';
 import { packageFile, stateDir } from '../system/folders.ts';
+import { hashName } from '../system/hash.ts';
 import { parseIfValid } from '../system/json.ts';
 import { lastingPath } from '../system/lasting-path.ts';
 import { withLock } from '../system/lock.ts';
@@ -110,5 +110,5 @@ function readReceipt(): v.InferOutput<typeof Receipt> | undefined {
 }
 
 function receiptPath(): string {
-  return join(stateDir(), 'installs', `${fingerprint(claudeDir()).toString(36)}.json`);
+  return join(stateDir(), 'installs', `${hashName(claudeDir())}.json`);
 }

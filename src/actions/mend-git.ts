@@ -2,10 +2,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../run/environment.ts';
 import { ask, git, locate, type Repository } from '../snapshots/git.ts';
-import { changedAt } from '../system/changed-at.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure, messageOf } from '../system/errors.ts';
-import { listDir } from '../system/files.ts';
+import { changedAt, listDir } from '../system/files.ts';
 
 /**
  * Clears up after a snapshot or checkpoint that was killed, at `since` or later. Git's own locks stay, since nothing

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { readActivity } from '../claude/activity.ts';
 import { type OpenSession, openSessions } from '../claude/registry.ts';
 import { type Typed, typedSince } from '../claude/typed-prompts.ts';
-import { isWithin } from '../guard/paths.ts';
 import { departures } from '../jobs/called-off.ts';
 import { budgetReached } from '../jobs/caps.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
@@ -16,6 +15,7 @@ import { haltReason } from '../spend/budget.ts';
 import { meter } from '../spend/meter.ts';
 import { readWindows } from '../spend/windows.ts';
 import { HOUR } from '../system/clock.ts';
+import { isWithin } from '../system/paths.ts';
 import { builtInWaitOf } from './built-in-wait.ts';
 import { standingLimit } from './standing-limit.ts';
 

@@ -1,5 +1,6 @@
 import { claudeDir } from '../claude/folders.ts';
-import { isWithin, MAX_PATH, realPath, segments } from './paths.ts';
+import { isWithin } from '../system/paths.ts';
+import { MAX_PATH, realPath, segments } from './paths.ts';
 import { checkProtected, entryPath, tempFolders, workFolders } from './places.ts';
 import { LEAVE_TO_USER, refuse } from './refusal.ts';
 import type { Scope } from './scope.ts';

@@ -34,11 +34,6 @@ export function entryAt(path: string): Stats | undefined {
   }
 }
 
-/** Whether `path` is `folder` or lies below it. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
-}
-
 /** Whether a path that may hold wildcards can name `path` or a folder above it. */
 export function mayContain(pattern: string, path: string): boolean {
   return segments(pattern).length <= segments(path).length && sharesStart(pattern, path);

@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
-import { isWithin, mayBeWithin, mayContain, realPath, segments } from './paths.ts';
+import { isWithin } from '../system/paths.ts';
+import { mayBeWithin, mayContain, realPath, segments } from './paths.ts';
 import { LEAVE_TO_USER, refuse } from './refusal.ts';
 import type { Scope } from './scope.ts';
 import { shown } from './shell/gaps.ts';

@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import { claudeDir } from '../claude/folders.ts';
 import { configHome, homeDir, packageFile, stateDir } from '../system/folders.ts';
-import { isWithin, realPath } from './paths.ts';
+import { isWithin } from '../system/paths.ts';
+import { realPath } from './paths.ts';
 
 /** Where a run works. Paths are absolute, with symbolic links resolved. */
 export type Scope = {

@@ -1,5 +1,5 @@
-import { isWithin } from '../guard/paths.ts';
 import { Failure } from '../system/errors.ts';
+import { isWithin } from '../system/paths.ts';
 import { allEntries, type Entry, findEntry } from './store.ts';
 
 /** The job that was named; else the newest of this project, or of any, that was not called off before it ran. */

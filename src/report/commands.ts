@@ -5,6 +5,7 @@ import { claudeDir } from '../claude/folders.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import type { State } from '../jobs/store.ts';
 import { homeDir } from '../system/folders.ts';
+import { fromHome } from '../system/paths.ts';
 import { shellQuote } from '../system/text.ts';
 import type { Work } from './work.ts';
 
@@ -29,12 +30,6 @@ export function commandsFor(job: Job, state: State, work: Work | undefined): Com
     return [startable ? start : undefined, resume(job), review(work), goBack(job, work)];
   };
   return choose().filter((command) => command !== undefined);
-}
-
-/** `~/app` for a path in the home folder. */
-export function fromHome(path: string, quote: (part: string) => string = String): string {
-  const home = join(homeDir(), '/');
-  return home !== '/' && path.startsWith(home) ? `~/${quote(path.slice(home.length))}` : quote(path);
 }
 
 function resume(job: Job): Command | undefined {

@@ -1,5 +1,6 @@
+import { fromHome } from '../system/paths.ts';
 import { fit, wrap } from './columns.ts';
-import { type Command, fromHome } from './commands.ts';
+import type { Command } from './commands.ts';
 import type { Report } from './report.ts';
 import { sectionsOf } from './terminal-sections.ts';
 import { stateOf, whenOf, whyOf } from './wording.ts';

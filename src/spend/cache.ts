@@ -5,7 +5,7 @@ import { HOUR } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
 import { stateDir } from '../system/folders.ts';
-import { fingerprint } from './fingerprint.ts';
+import { hashName } from '../system/hash.ts';
 import { Ledger } from './ledger.ts';
 import { advance, emptyReading, type Reading, SLOT } from './reading.ts';
 
@@ -32,7 +32,7 @@ export function currentReading(transcript: string): Reading {
 }
 
 export function cachePath(transcript: string): string {
-  return join(stateDir(), 'spend', fingerprint(resolve(transcript)).toString(36));
+  return join(stateDir(), 'spend', hashName(resolve(transcript)));
 }
 
 /** A line of JSON, padded to a multiple of eight bytes, then the ledger. */

@@ -1,5 +1,5 @@
 import type { Counts } from '../claude/usage-rows.ts';
-import { fingerprint } from './fingerprint.ts';
+import { hash } from '../system/hash.ts';
 import { excess, NOTHING, sum } from './tally.ts';
 
 const FIELDS = 6;
@@ -26,7 +26,7 @@ export class Ledger {
 
   /** Enters a row of a call, and returns what it adds to that call's earlier rows, if anything. */
   enter(callId: string, counts: Counts): Counts | undefined {
-    const id = fingerprint(callId);
+    const id = hash(callId);
     const place = this.#find(id);
     const earlier = place < 0 ? NOTHING : ([...this.#counts.subarray(place * FIELDS, (place + 1) * FIELDS)] as Counts);
     const added = excess(counts, earlier);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { HookInput } from '../claude/payloads.ts';
 import { appendLine, makePrivateDir, readText } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
-import { fingerprint } from './fingerprint.ts';
+import { hashName } from '../system/hash.ts';
 
 export const REPEATS = 5;
 const LONGEST_CYCLE = 4;
@@ -13,8 +13,8 @@ const LINE_LENGTH = 12;
 export function noteStep({ session_id, agent_id, tool_calls = [] }: HookInput): number | undefined {
   if (!tool_calls.length) return undefined;
   const calls = tool_calls.map((call) => JSON.stringify([call.tool_name, essence(call), call.tool_response]));
-  const step = fingerprint(calls.sort().join()).toString(36);
-  const path = join(stepsDir(session_id), agent_id ? fingerprint(agent_id).toString(36) : 'main');
+  const step = hashName(calls.sort().join());
+  const path = join(stepsDir(session_id), agent_id ? hashName(agent_id) : 'main');
   const earlier = readText(path);
   if (earlier === undefined) makePrivateDir(stepsDir(session_id));
   appendLine(path, step, { durable: false });

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { MAIN, readUsageRows } from '../claude/usage-files.ts';
 import type { Counts, UsageRow } from '../claude/usage-rows.ts';
 import { MINUTE } from '../system/clock.ts';
-import { fingerprint } from './fingerprint.ts';
+import { hash } from '../system/hash.ts';
 import { Ledger } from './ledger.ts';
 import { rateOf } from './prices.ts';
 import { addTo, type Tally } from './tally.ts';
@@ -80,7 +80,7 @@ function readOn(path: string, stats: Stats, cursor: Cursor, visit: (row: UsageRo
 function sealOf(file: number, offset: number): number {
   const bytes = Buffer.alloc(Math.min(SEAL_BYTES, offset));
   readSync(file, bytes, 0, bytes.length, offset - bytes.length);
-  return fingerprint(bytes.toString('latin1'));
+  return hash(bytes.toString('latin1'));
 }
 
 function count(reading: Reading, cursor: Cursor, { id, model, used, time }: UsageRow, listener?: Listener): void {

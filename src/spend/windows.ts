@@ -4,8 +4,8 @@ import { claudeDir } from '../claude/folders.ts';
 import { DAY, formatMoment, HOUR, MINUTE } from '../system/clock.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { stateDir } from '../system/folders.ts';
+import { hashName } from '../system/hash.ts';
 import { parseIfValid } from '../system/json.ts';
-import { fingerprint } from './fingerprint.ts';
 
 export type Window = { percent: number; resetsAt: number };
 export type Windows = { fiveHour?: Window; sevenDay?: Window };
@@ -38,7 +38,7 @@ const SESSIONS_KEPT = 32;
 
 /** Holds what is known of the account behind this Claude config folder. */
 export function accountDir(): string {
-  return join(stateDir(), 'usage', fingerprint(claudeDir()).toString(36));
+  return join(stateDir(), 'usage', hashName(claudeDir()));
 }
 
 /**

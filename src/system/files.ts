@@ -8,6 +8,7 @@ import {
   readlinkSync,
   realpathSync,
   renameSync,
+  statSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -52,6 +53,11 @@ export function readText(path: string): string | undefined {
 /** The names in a folder; none if there is no such folder. */
 export function listDir(path: string): string[] {
   return unlessMissing(() => readdirSync(path)) ?? [];
+}
+
+/** When a file was last written; 0 if there is none. */
+export function changedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 /** Where a link from a dotfiles folder leads, even if nothing is there yet. */

@@ -1,4 +1,5 @@
-import { isWithin, mayBeWithin, mayContain } from '../paths.ts';
+import { isWithin } from '../../system/paths.ts';
+import { mayBeWithin, mayContain } from '../paths.ts';
 import { checkProtected, isTemp, workFolders } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
 import type { Scope } from '../scope.ts';

@@ -1,4 +1,4 @@
-import { isWithin } from '../paths.ts';
+import { isWithin } from '../../system/paths.ts';
 import { tempFolders } from '../places.ts';
 import { checkDeletion } from '../rules/deletion.ts';
 import { SOME } from './gaps.ts';

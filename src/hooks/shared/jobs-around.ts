@@ -1,6 +1,6 @@
-import { isWithin } from '../../guard/paths.ts';
 import { liveJobs } from '../../jobs/store.ts';
 import { formatMoment } from '../../system/clock.ts';
+import { isWithin } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 
 /** The jobs that the user asked for in this project. After /clear they belong to a session that is out of sight. */

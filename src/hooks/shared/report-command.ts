@@ -1,12 +1,12 @@
 import { dirname } from 'node:path';
 import type { Session } from '../../claude/sessions.ts';
-import { isWithin } from '../../guard/paths.ts';
 import { chosenEntry } from '../../jobs/choose.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { entryOfSession } from '../../jobs/session-job.ts';
 import { markRead } from '../../jobs/unread.ts';
 import { buildReport } from '../../report/report.ts';
 import { renderTerminal } from '../../report/terminal.ts';
+import { isWithin } from '../../system/paths.ts';
 import { REPLY_WIDTH } from './reply-width.ts';
 
 /** The reply to `/overtime report`: this session's job, else the project's latest. */

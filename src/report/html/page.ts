@@ -4,7 +4,7 @@ import { jobDir } from '../../jobs/files.ts';
 import { readDiffs } from '../../snapshots/diffs.ts';
 import { locate } from '../../snapshots/git.ts';
 import { writeAtomic } from '../../system/files.ts';
-import { fromHome } from '../commands.ts';
+import { fromHome } from '../../system/paths.ts';
 import type { Report } from '../report.ts';
 import { stateOf, whenOf, whyOf } from '../wording.ts';
 import { chart } from './chart.ts';
