@@ -1,7 +1,7 @@
 import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
-import { labelled } from '../report/columns.ts';
 import { type Amount, formatAmount } from '../settings/amount.ts';
 import { formatClock, formatMoment, formatSpan } from '../system/clock.ts';
+import { labelled } from '../system/columns.ts';
 import { describeHold } from '../system/keep-awake.ts';
 import { fromHome } from '../system/paths.ts';
 import { count } from '../system/text.ts';

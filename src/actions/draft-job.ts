@@ -13,7 +13,7 @@ import { describeLimit, waitingHelps } from '../limits/limit.ts';
 import { captureEnvironment, type Environment } from '../run/environment.ts';
 import { givenTask, historyOf, taskOf } from '../run/task.ts';
 import { chooseScheduler } from '../schedulers/choose.ts';
-import { type Amount, formatAmount } from '../settings/amount.ts';
+import { type Amount, formatTokens } from '../settings/amount.ts';
 import { type Settings, surveySettings } from '../settings/load.ts';
 import { inspect } from '../snapshots/repository.ts';
 import { haltReason, readBudget } from '../spend/budget.ts';
@@ -119,7 +119,7 @@ function notesOn({ dueAt, limit, tree }: Job, { when }: JobRequest, { lastReply 
     );
   }
   if (lastReply && lastReply.contextTokens >= LARGE_CONTEXT && dueAt - lastReply.at > CACHE_LIFE) {
-    const size = formatAmount({ unit: 'tokens', value: Math.round(lastReply.contextTokens / 1000) * 1000 });
+    const size = formatTokens(Math.round(lastReply.contextTokens / 1000) * 1000);
     notes.push(`Waking rereads the whole conversation, ${size}, uncached. /compact first makes that cheaper.`);
   }
   return notes;

@@ -6,9 +6,9 @@ import { jobDir } from '../jobs/files.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { liveJobs, readEntry } from '../jobs/store.ts';
 import { momentOf, type Summary, summarize } from '../jobs/summary.ts';
-import { labelled } from '../report/columns.ts';
 import { type BudgetStatus, budgetStatus, describeBudget } from '../spend/budget.ts';
 import { describeWindows, forecast, readWindows, WINDOW_NAMES } from '../spend/windows.ts';
+import { labelled } from '../system/columns.ts';
 import { describeHold, type Hold, readHold } from '../system/keep-awake.ts';
 import { count } from '../system/text.ts';
 

@@ -1,10 +1,10 @@
-import { formatAmount } from '../settings/amount.ts';
+import { formatAmount, formatDollars, formatTokens } from '../settings/amount.ts';
 import { formatClock, formatSpan } from '../system/clock.ts';
+import { fit, wrap } from '../system/columns.ts';
 import { count } from '../system/text.ts';
 import { LOG_PATH } from './agent-log.ts';
-import { fit, wrap } from './columns.ts';
 import type { Report } from './report.ts';
-import { bySize, dollars, linesOf, modelsOf, priceNote, timeIn, tokens } from './wording.ts';
+import { bySize, linesOf, modelsOf, priceNote, timeIn } from './wording.ts';
 
 type Section = (report: Report, width: number, rows: number) => string[];
 
@@ -68,9 +68,9 @@ const Spend: Section = (report, width, rows) => {
   const all = modelsOf(report);
   const models = all.length > rows ? all.slice(0, rows - 1) : all;
   return [
-    `${dollars(spend.usd)}, ${tokens(spend.tokens)}${budget}`,
+    `${formatDollars(spend.usd)}, ${formatTokens(spend.tokens)}${budget}`,
     ...wrap(priceNote(report), width, 2),
-    ...models.map((it) => `${it.model}: ${dollars(it.usd)}, ${tokens(it.tokens)}`),
+    ...models.map((it) => `${it.model}: ${formatDollars(it.usd)}, ${formatTokens(it.tokens)}`),
     ...(all.length > models.length ? [`and ${all.length - models.length} more models`] : []),
   ].map((line) => fit(line, width));
 };

@@ -1,5 +1,5 @@
+import { beside, fit, wrap } from '../system/columns.ts';
 import { fromHome } from '../system/paths.ts';
-import { fit, wrap } from './columns.ts';
 import type { Command } from './commands.ts';
 import type { Report } from './report.ts';
 import { sectionsOf } from './terminal-sections.ts';
@@ -21,9 +21,7 @@ export function renderTerminal(report: Report, width = 80): string {
   ];
   const foot = commands.flatMap((command) => commandLines(command, width));
   const bodyOf = (rows: number): string[] =>
-    sectionsOf(report, width - LABEL, rows).flatMap(([label, lines]) =>
-      lines.map((line, index) => (index === 0 ? label : '').padEnd(LABEL) + line),
-    );
+    sectionsOf(report, width - LABEL, rows).flatMap(([label, lines]) => beside(label, LABEL, lines));
 
   let body = bodyOf(LONGEST_SECTION);
   for (let rows = LONGEST_SECTION - 1; rows >= 2 && head.length + body.length + foot.length + 2 > ROWS; rows--) {

@@ -1,5 +1,4 @@
 import { momentOf } from '../jobs/summary.ts';
-import { formatAmount } from '../settings/amount.ts';
 import type { FileChange } from '../snapshots/history.ts';
 import type { Report } from './report.ts';
 import type { Span } from './timeline.ts';
@@ -40,9 +39,6 @@ export function bySize(files: FileChange[]): FileChange[] {
   const size = ({ added = 0, removed = 0 }: FileChange): number => added + removed;
   return files.toSorted((a, b) => size(b) - size(a));
 }
-
-export const dollars = (value: number): string => formatAmount({ unit: 'usd', value });
-export const tokens = (value: number): string => formatAmount({ unit: 'tokens', value });
 
 /** The dearest first. */
 export function modelsOf({ spend }: Report): { model: string; usd: number; tokens: number }[] {

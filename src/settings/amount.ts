@@ -41,6 +41,14 @@ export function formatAmount({ unit, value }: Amount): string {
   return `${rounded / scale}${suffix} tokens`;
 }
 
+export function formatDollars(value: number): string {
+  return formatAmount({ unit: 'usd', value });
+}
+
+export function formatTokens(value: number): string {
+  return formatAmount({ unit: 'tokens', value });
+}
+
 function notPositive(text: string): Misuse {
   return new Misuse(`An amount must be above zero, and ${quoted(text)} is not. ${ADVICE}`);
 }

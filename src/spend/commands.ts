@@ -1,5 +1,5 @@
 import type { Session } from '../claude/sessions.ts';
-import { type Amount, formatAmount, parseAmount } from '../settings/amount.ts';
+import { type Amount, formatAmount, formatDollars, formatTokens, parseAmount } from '../settings/amount.ts';
 import { loadSettings, surveySettings } from '../settings/load.ts';
 import { nearest } from '../settings/nearest.ts';
 import { saveSetting } from '../settings/save.ts';
@@ -91,7 +91,7 @@ function report(session: Session, spell: Spelling): string {
 function unarmed({ transcript }: Session, spell: Spelling): string[] {
   const { prices, defaultBudget } = surveySettings().settings;
   const { usd, tokens } = totalOf(currentReading(transcript).tally, prices);
-  const used = `${formatAmount({ unit: 'usd', value: usd })} (${formatAmount({ unit: 'tokens', value: tokens })})`;
+  const used = `${formatDollars(usd)} (${formatTokens(tokens)})`;
   return [
     `No budget is armed. This session has spent ${used}.`,
     `${spell('arm')} AMOUNT sets one, and /goal arms ${formatAmount(defaultBudget)}.`,

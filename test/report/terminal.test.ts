@@ -4,8 +4,8 @@ import xterm from '@xterm/headless';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { recordEvent } from '../../src/jobs/events.ts';
-import { wrap } from '../../src/report/columns.ts';
 import { HOUR } from '../../src/system/clock.ts';
+import { wrap } from '../../src/system/columns.ts';
 import { HOSTILE, morning } from './rig.ts';
 
 test('the report gives the recorded facts, and marks the job read', async (context) => {

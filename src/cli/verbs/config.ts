@@ -5,9 +5,10 @@ import { nearest } from '../../settings/nearest.ts';
 import { saveSetting, unsetSetting } from '../../settings/save.ts';
 import { findKey, formatSetting, KEYS, type Key, parseKey } from '../../settings/table.ts';
 import { quoted } from '../../settings/typed.ts';
+import { table } from '../../system/columns.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
 import { oneLine, printable } from '../../system/text.ts';
-import { show, table } from '../output.ts';
+import { show } from '../output.ts';
 
 type Entry = { key: Key; value: unknown; text: string; source: string };
 type Options = { json?: boolean };

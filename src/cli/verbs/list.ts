@@ -2,8 +2,9 @@ import { basename } from 'node:path';
 import type { Command } from 'commander';
 import { allEntries, liveJobs } from '../../jobs/store.ts';
 import { momentOf, type Summary, summarize } from '../../jobs/summary.ts';
+import { table } from '../../system/columns.ts';
 import { clip, oneLine } from '../../system/text.ts';
-import { show, table } from '../output.ts';
+import { show } from '../output.ts';
 
 export function define(command: Command): void {
   command

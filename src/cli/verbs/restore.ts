@@ -4,9 +4,10 @@ import { locate } from '../../snapshots/git.ts';
 import { type Restored, restoreSnapshot } from '../../snapshots/restore.ts';
 import { listSnapshots, type Snapshot } from '../../snapshots/store.ts';
 import { formatMoment } from '../../system/clock.ts';
+import { table } from '../../system/columns.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { show, table } from '../output.ts';
+import { show } from '../output.ts';
 
 const NONE = 'This work tree has no snapshots. overtime takes one at every limit and before every run.';
 const MOST_PATHS = 20;

@@ -3,13 +3,14 @@ import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { findSession } from '../../claude/sessions.ts';
 import { agentTask } from '../../claude/usage-files.ts';
-import { formatAmount } from '../../settings/amount.ts';
+import { formatDollars, formatTokens } from '../../settings/amount.ts';
 import { loadSettings } from '../../settings/load.ts';
 import { meter, type Spend } from '../../spend/meter.ts';
 import type { Totals } from '../../spend/prices.ts';
+import { columnWidths, table } from '../../system/columns.ts';
 import { Failure } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
-import { columnWidths, show, table } from '../output.ts';
+import { show } from '../output.ts';
 
 type Options = { session?: string; transcript?: string; json?: boolean };
 type Report = Spend & { transcript: string };
@@ -36,8 +37,8 @@ function transcriptOf({ session, transcript }: Options): string {
 }
 
 function render({ transcript, byModel, byAgent, unknownModels, ...total }: Report): string {
-  const dollars = formatAmount({ unit: 'usd', value: total.usd });
-  const lines = [`${dollars} at API prices, ${formatAmount({ unit: 'tokens', value: total.tokens })}`, transcript];
+  const dollars = formatDollars(total.usd);
+  const lines = [`${dollars} at API prices, ${formatTokens(total.tokens)}`, transcript];
   if (!total.tokens) return lines.join('\n');
 
   const agents = dearestFirst(byAgent);

@@ -1,4 +1,4 @@
-import { formatAmount } from '../../settings/amount.ts';
+import { formatAmount, formatDollars } from '../../settings/amount.ts';
 import type { BudgetStatus } from '../../spend/budget.ts';
 import { WARN_PERCENT } from '../../spend/estimate.ts';
 import type { Gauge } from '../../spend/gauge.ts';
@@ -30,7 +30,7 @@ export function statusText(gauge: Gauge, job: string | undefined, now: number, c
     const reset = sevenDay.percent >= TIGHT_PERCENT ? ` until ${formatClock(sevenDay.resetsAt, now)}` : '';
     add(`week ${Math.floor(sevenDay.percent)}%${reset}`, sevenDay.percent);
   }
-  if (spend) add(`${spend.guessed ? '~' : ''}${formatAmount({ unit: 'usd', value: spend.usd })} spent`);
+  if (spend) add(`${spend.guessed ? '~' : ''}${formatDollars(spend.usd)} spent`);
   if (budget) add(budgetText(budget), budget.percent);
   if (!job && Math.max(fiveHour?.percent ?? 0, sevenDay?.percent ?? 0, estimate ?? 0) >= WARN_PERCENT)
     add('try /overtime');

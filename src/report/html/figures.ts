@@ -1,8 +1,8 @@
-import { formatAmount } from '../../settings/amount.ts';
+import { formatAmount, formatDollars, formatTokens } from '../../settings/amount.ts';
 import { formatClock, formatSpan } from '../../system/clock.ts';
 import { count } from '../../system/text.ts';
 import type { Report } from '../report.ts';
-import { dollars, timeIn, tokens } from '../wording.ts';
+import { timeIn } from '../wording.ts';
 import { lineCounts } from './commits.ts';
 import { type Content, html } from './markup.ts';
 
@@ -18,8 +18,8 @@ export function figures({ spans, work, spend, refusals, caps, billing, asOf }: R
     figure('Worked', formatSpan(timeIn(spans, 'run')), [`in ${count(runs, 'run')}`, deadline]),
     work && figure('Commits', work.count, [count(work.files.length, 'file'), ' ', lineCounts(work.files)]),
     spend &&
-      figure(billing === 'subscription' ? 'List-price equivalent' : 'Spend', dollars(spend.usd), [
-        tokens(spend.tokens),
+      figure(billing === 'subscription' ? 'List-price equivalent' : 'Spend', formatDollars(spend.usd), [
+        formatTokens(spend.tokens),
         budget,
       ]),
     figure('Refused', refusals.length, 'by the guard'),

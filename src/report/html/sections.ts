@@ -1,7 +1,8 @@
+import { formatDollars, formatTokens } from '../../settings/amount.ts';
 import { formatClock } from '../../system/clock.ts';
 import { LOG_PATH } from '../agent-log.ts';
 import type { Report } from '../report.ts';
-import { bySize, dollars, modelsOf, priceNote, tokens } from '../wording.ts';
+import { bySize, modelsOf, priceNote } from '../wording.ts';
 import { fileRow } from './commits.ts';
 import { type Content, html } from './markup.ts';
 
@@ -56,7 +57,7 @@ export function spendByModel(report: Report): Content {
     models,
     6,
     (it) =>
-      html`<span>${it.model}</span><span class="counts">${tokens(it.tokens)}</span><b class="usd">${dollars(it.usd)}</b>`,
+      html`<span>${it.model}</span><span class="counts">${formatTokens(it.tokens)}</span><b class="usd">${formatDollars(it.usd)}</b>`,
   );
   return models.length > 0 && section('Spend by model', '', html`${rows}<p class="label">${priceNote(report)}</p>`);
 }

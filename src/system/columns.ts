@@ -1,4 +1,4 @@
-import { oneLine } from '../system/text.ts';
+import { oneLine } from './text.ts';
 
 const LABEL = 8;
 const WIDE =
@@ -24,15 +24,33 @@ export function wrap(text: string, width: number, rows: number): string[] {
 /** Paragraphs beside their labels, wrapped if there is a `width`. A label with no paragraph is left out. */
 export function labelled(rows: [label: string, paragraphs: string[]][], width?: number): string {
   const linesOf = (text: string): string[] => (width ? wrap(text, Math.max(width - LABEL, 20), Infinity) : [text]);
-  return rows
-    .flatMap(([label, paragraphs]) =>
-      paragraphs.flatMap(linesOf).map((line, index) => (index === 0 ? `${label}:` : '').padEnd(LABEL) + line),
-    )
-    .join('\n');
+  return rows.flatMap(([label, paragraphs]) => beside(`${label}:`, LABEL, paragraphs.flatMap(linesOf))).join('\n');
+}
+
+/** The lines, indented by `indent` columns, with the label in front of the first. */
+export function beside(label: string, indent: number, lines: string[]): string[] {
+  return lines.map((line, index) => (index === 0 ? label : '').padEnd(indent) + line);
 }
 
 export function fit(text: string, width: number): string {
   return wrap(text, width, 1).join('');
+}
+
+/** Rows as left-aligned columns. */
+export function table(rows: string[][]): string {
+  const widths = columnWidths(rows);
+  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
+  return rows.map((row) => line(row).trimEnd()).join('\n');
+}
+
+export function columnWidths(rows: string[][]): number[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    row.forEach((cell, column) => {
+      widths[column] = Math.max(widths[column] ?? 0, cell.length);
+    });
+  }
+  return widths;
 }
 
 function leading(text: string, width: number): string {
