@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { type Activity, readActivity } from '../claude/activity.ts';
 import { canLogIn } from '../claude/auth.ts';
-import { type Billing, billingOf } from '../claude/billing.ts';
+import { type Billing, billingOf, CLOUD_VARIABLES } from '../claude/billing.ts';
 import { findClaude } from '../claude/binary.ts';
+import { startingFolder, worktreeAround } from '../claude/find-session.ts';
 import { claudeDir } from '../claude/folders.ts';
 import { launchIn } from '../claude/launch.ts';
-import { type Session, startingFolder, worktreeAround } from '../claude/sessions.ts';
+import type { Session } from '../claude/session.ts';
 import type { Job, Terms } from '../jobs/job.ts';
 import { resumeTime } from '../jobs/next.ts';
 import { readNote } from '../jobs/session-notes.ts';
@@ -153,7 +154,7 @@ function timeFor(when: number | undefined, terms: Terms, limit: Job['limit'], bi
 /** For a session whose transcript does not say. A subscription wins, because it cannot bring a surprise bill. */
 async function guessBilling(claude: string, cwd: string): Promise<Billing> {
   const { env } = process;
-  if (env.CLAUDE_CODE_USE_BEDROCK || env.CLAUDE_CODE_USE_VERTEX || env.CLAUDE_CODE_USE_FOUNDRY) return 'cloud';
+  if (CLOUD_VARIABLES.some((name) => env[name])) return 'cloud';
   const login = captureEnvironment(env, 'subscription', []).env;
   if (await canLogIn('subscription', { claude, cwd, env: login })) return 'subscription';
   if (env.ANTHROPIC_AUTH_TOKEN) return 'token';

@@ -1,6 +1,7 @@
 import { readActivity } from '../claude/activity.ts';
 import type { HookInput } from '../claude/payloads.ts';
 import { isScripted } from '../claude/rows.ts';
+import { sessionOf } from '../claude/session.ts';
 import { recordEvent } from '../jobs/events.ts';
 import type { Job, StruckLimit } from '../jobs/job.ts';
 import { liveJobOf } from '../jobs/session-job.ts';
@@ -74,7 +75,7 @@ export async function limitStruck(input: HookInput, attended: boolean): Promise<
 
 /** The automatic job, if this limit calls for a new one. */
 async function plan(input: HookInput, limit: StruckLimit, attended: boolean): Promise<Job | undefined> {
-  const session = { id: input.session_id, transcript: input.transcript_path };
+  const session = sessionOf(input);
   const live = liveJobOf(session.id);
   const { lastReply } = readActivity(session.transcript);
   // An automatic job is drafted anew once the session has moved on, as its task and HEAD are then out of date.

@@ -1,4 +1,5 @@
 import { copySession } from '../claude/copy.ts';
+import type { Session } from '../claude/session.ts';
 import { recordEvent } from '../jobs/events.ts';
 import { commits, currentSession, isReadOnly, type Job, type Run, type StartedJob } from '../jobs/job.ts';
 import { finish, type Next } from '../jobs/next.ts';
@@ -77,7 +78,7 @@ async function makeCheckpoint(job: Job, env: Environment): Promise<Pick<Run, 'le
 }
 
 /** From here on the session's terminal is stopped at its next prompt or tool. Two writers would lose turns. */
-async function takeOver(job: Job, on: 'session' | 'copy'): Promise<Run['session']> {
+async function takeOver(job: Job, on: 'session' | 'copy'): Promise<Session> {
   const current = currentSession(job);
   writeNote(current.id, 'handover', { jobId: job.id, to: current });
   if (on === 'session') return current;

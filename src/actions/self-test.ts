@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { findSession } from '../claude/sessions.ts';
+import { findSession } from '../claude/find-session.ts';
 import { readEvents } from '../jobs/events.ts';
 import { jobFile } from '../jobs/files.ts';
 import { readVerdict } from '../jobs/verdict.ts';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { projectFolder } from '../claude/find-session.ts';
 import { claudeDir } from '../claude/folders.ts';
-import { projectFolder } from '../claude/sessions.ts';
 import { SECOND } from '../system/clock.ts';
 import { appendLine, writeAtomic } from '../system/files.ts';
 

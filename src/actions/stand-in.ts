@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
-import { projectFolder } from '../claude/sessions.ts';
+import { projectFolder } from '../claude/find-session.ts';
 import { writeAtomic } from '../system/files.ts';
 import { actAsTerminalUi } from './stand-in-ui.ts';
 

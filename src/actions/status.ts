@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Session } from '../claude/sessions.ts';
+import type { Session } from '../claude/session.ts';
 import { endIfCalledOff } from '../jobs/called-off.ts';
 import { isNews } from '../jobs/choose.ts';
 import { jobDir } from '../jobs/files.ts';

@@ -5,6 +5,9 @@ import type { History } from './history.ts';
 export const Billing = v.picklist(['subscription', 'key', 'token', 'cloud']);
 export type Billing = v.InferOutput<typeof Billing>;
 
+export const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
+export const CLOUD_VARIABLES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+
 const LOGIN_VARIABLES: Record<Billing, RegExp> = {
   subscription: /^CLAUDE_CODE_OAUTH_TOKEN$/,
   key: /^ANTHROPIC_API_KEY$/,
@@ -32,7 +35,6 @@ export function isRivalLogin(name: string, billing: Billing): boolean {
 /** Settings that outrank a key in the user's or the project's own. */
 export function billingSettings(billing: Billing): { env?: Record<string, string>; apiKeyHelper?: string } {
   if (billing !== 'subscription') return {};
-  const providers = ['BEDROCK', 'VERTEX', 'FOUNDRY'].map((provider) => `CLAUDE_CODE_USE_${provider}`);
-  const names = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', ...providers];
+  const names = [...KEY_VARIABLES, ...CLOUD_VARIABLES];
   return { env: Object.fromEntries(names.map((name) => [name, ''])), apiKeyHelper: '' };
 }

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { sideDir, tasksDir } from './folders.ts';
-import type { Session } from './sessions.ts';
+import type { Session } from './session.ts';
 
 /**
  * Copies a session under a new id. `--fork-session` would drop its goal, task list, plan and subagents, and hide the

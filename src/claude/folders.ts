@@ -5,6 +5,11 @@ export function claudeDir(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homeDir(), '.claude'));
 }
 
+/** Claude Code's own state, such as the account. By default it lies beside `claudeDir`, not in it. */
+export function claudeStateFile(): string {
+  return join(process.env.CLAUDE_CONFIG_DIR || homeDir(), '.claude.json');
+}
+
 /** The folder beside a transcript that holds its subagents' transcripts and large tool results. */
 export function sideDir(transcript: string): string {
   return transcript.replace(/\.jsonl$/, '');

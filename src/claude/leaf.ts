@@ -1,6 +1,6 @@
 import { appendLine } from '../system/files.ts';
 import { isReply, isScripted, rowsBackward } from './rows.ts';
-import type { Session } from './sessions.ts';
+import type { Session } from './session.ts';
 
 /**
  * Makes the next resume follow the turns of the last `claude -p`. A terminal that loaded the session before those were

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SECOND } from '../system/clock.ts';
 import { readText } from '../system/files.ts';
-import { homeDir } from '../system/folders.ts';
-import { claudeDir } from './folders.ts';
+import { CLOUD_VARIABLES, KEY_VARIABLES } from './billing.ts';
+import { claudeDir, claudeStateFile } from './folders.ts';
 
 type Figure = { percent: number; resetsAt: number };
 
@@ -29,9 +29,6 @@ type Raw = {
   prompt_cache?: { ttl?: unknown };
 };
 
-const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
-const CLOUD_VARIABLES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
-
 /** A field of an unexpected shape counts as absent. */
 export function parseStatusInput(text: string): StatusInput {
   const raw: Raw = JSON.parse(text.trim() || '{}') ?? {};
@@ -53,7 +50,7 @@ function figure(raw: RawFigure | undefined): Figure | undefined {
 }
 
 /**
- * A key in the environment may have been declined, and one from a helper is not there. So the cache is asked too,
+ * A key in the environment may have been declined, and one from apiKeyHelper is not there. So the cache is asked too,
  * which a subscription keeps for an hour and a key for five minutes. If the two disagree, a stored login decides.
  */
 function usesKey(cacheLifetime: unknown): boolean {
@@ -62,5 +59,5 @@ function usesKey(cacheLifetime: unknown): boolean {
   if (cacheLifetime !== (hasKey ? '1h' : '5m')) return hasKey;
   if (existsSync(join(claudeDir(), '.credentials.json'))) return false;
   // On macOS the login itself is in the Keychain.
-  return !readText(join(process.env.CLAUDE_CONFIG_DIR || homeDir(), '.claude.json'))?.includes('"oauthAccount"');
+  return !readText(claudeStateFile())?.includes('"oauthAccount"');
 }

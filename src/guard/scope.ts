@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { claudeDir } from '../claude/folders.ts';
+import { claudeDir, claudeStateFile } from '../claude/folders.ts';
 import { configHome, homeDir, packageFile, stateDir } from '../system/folders.ts';
 import { isWithin } from '../system/paths.ts';
 import { realPath } from './paths.ts';
@@ -26,7 +26,7 @@ export function scopeFor(project: string, cwd: string, addedDirs: string[]): Sco
     join(configHome(), 'overtime'),
     join(claudeDir(), 'settings.json'),
     join(claudeDir(), 'settings.local.json'),
-    join(process.env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
+    claudeStateFile(),
   ].map(real);
   return {
     project: top,

@@ -2,6 +2,7 @@ import { builtInWaitOf } from '../actions/built-in-wait.ts';
 import { readActivity } from '../claude/activity.ts';
 import { type HookInput, stop } from '../claude/payloads.ts';
 import { openSessions } from '../claude/registry.ts';
+import { sessionOf } from '../claude/session.ts';
 import { ourCommand } from '../claude/slash-commands.ts';
 import { liveJobOf, wrapperWaits } from '../jobs/session-job.ts';
 import { writeNote } from '../jobs/session-notes.ts';
@@ -27,7 +28,7 @@ respond(async (input) => {
 }, stop);
 
 async function answer(name: string, input: HookInput): Promise<string> {
-  const session = { id: input.session_id, transcript: input.transcript_path };
+  const session = sessionOf(input);
   if (name !== 'overtime') return budgetCommand(name, input.command_args ?? '', session);
   const { overtimeCommand } = await import('./shared/overtime-command.ts');
   return overtimeCommand(input, session);

@@ -1,13 +1,13 @@
 import * as v from 'valibot';
 import { Billing } from '../claude/billing.ts';
 import { Launch } from '../claude/launch.ts';
+import { Session } from '../claude/session.ts';
 import { Limit } from '../limits/limit.ts';
 import { Amount } from '../settings/amount.ts';
 
 // Times are epoch milliseconds, spans milliseconds.
 const time = v.number();
 const text = v.string();
-const Session = v.object({ id: text, transcript: text });
 
 /** The settings and flags as they stood when the job was scheduled: what the user was told is what holds. */
 const Terms = v.object({
@@ -113,7 +113,7 @@ export type Run = NonNullable<Job['run']>;
 export type StartedJob = Job & { run: Run };
 export type StruckLimit = NonNullable<Job['limit']>;
 
-export function currentSession(job: Job): Job['session'] {
+export function currentSession(job: Job): Session {
   return job.run?.session ?? job.session;
 }
 

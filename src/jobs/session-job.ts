@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Session } from '../claude/session.ts';
 import { isAlive } from '../system/processes.ts';
 import { jobDir } from './files.ts';
 import type { Job } from './job.ts';
@@ -17,7 +18,7 @@ export function liveJobOf(sessionId: string): Job | undefined {
 }
 
 /** Where a conversation has got to: runs may have carried it on in a copy, and in a copy of that. */
-export function successorOf(session: Job['session']): Job['session'] {
+export function successorOf(session: Session): Session {
   const next = readNote(session.id, 'handover')?.to;
   return next && next.id !== session.id ? successorOf(next) : session;
 }

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { Launch } from '../claude/launch.ts';
+import { Session } from '../claude/session.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
@@ -14,7 +15,7 @@ const NOTES = {
   /** Its newest job. */
   job: v.object({ id: v.string() }),
   /** A run has taken the conversation over, so what a terminal shows of it is stale. units/hook.sh tests for this. */
-  handover: v.object({ jobId: v.string(), to: v.object({ id: v.string(), transcript: v.string() }) }),
+  handover: v.object({ jobId: v.string(), to: Session }),
   /** The limit that overtime has already acted on. */
   limit: Moment,
   cleared: Moment,

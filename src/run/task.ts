@@ -1,5 +1,5 @@
 import { type History, readHistory } from '../claude/history.ts';
-import type { Session } from '../claude/sessions.ts';
+import type { Session } from '../claude/session.ts';
 import { typesOurCommand } from '../claude/slash-commands.ts';
 import { openTasks } from '../claude/tasks.ts';
 import type { Job } from '../jobs/job.ts';

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import type { Session } from '../claude/sessions.ts';
+import type { Session } from '../claude/session.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
 import { surveySettings } from '../settings/load.ts';
 import { Failure } from '../system/errors.ts';

@@ -1,4 +1,4 @@
-import type { Session } from '../claude/sessions.ts';
+import type { Session } from '../claude/session.ts';
 import { type Amount, formatAmount, formatDollars, formatTokens, parseAmount } from '../settings/amount.ts';
 import { loadSettings, surveySettings } from '../settings/load.ts';
 import { nearest } from '../settings/nearest.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readActivity } from '../claude/activity.ts';
 import type { CommandLine } from '../claude/command-line.ts';
-import { worktreeAround } from '../claude/sessions.ts';
+import { worktreeAround } from '../claude/find-session.ts';
 import type { StruckLimit } from '../jobs/job.ts';
 import { describeLimit } from '../limits/limit.ts';
 import type { Settings } from '../settings/load.ts';

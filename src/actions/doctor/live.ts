@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { projectFolder } from '../../claude/find-session.ts';
 import { claudeDir } from '../../claude/folders.ts';
-import { projectFolder } from '../../claude/sessions.ts';
 import { readEvents } from '../../jobs/events.ts';
 import { hasEnded } from '../../jobs/store.ts';
 import { readVerdict } from '../../jobs/verdict.ts';

@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
-import { findSession, type Session } from '../../claude/sessions.ts';
+import { findSession } from '../../claude/find-session.ts';
+import type { Session } from '../../claude/session.ts';
 import { loadSettings } from '../../settings/load.ts';
 import { budgetStatus, haltReason } from '../../spend/budget.ts';
 import { ACTIONS, parseRequest, perform } from '../../spend/commands.ts';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { describeSchedule } from '../../actions/describe-job.ts';
 import { type JobFlags, requestFrom, withJobOptions } from '../../actions/job-options.ts';
 import { scheduleJob } from '../../actions/schedule.ts';
-import { findSession } from '../../claude/sessions.ts';
+import { findSession } from '../../claude/find-session.ts';
 import { summarize } from '../../jobs/summary.ts';
 import { show } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { findSession } from '../../claude/sessions.ts';
+import { findSession } from '../../claude/find-session.ts';
 import { agentTask } from '../../claude/usage-files.ts';
 import { formatDollars, formatTokens } from '../../settings/amount.ts';
 import { loadSettings } from '../../settings/load.ts';

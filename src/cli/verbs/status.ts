@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { describeStatus, statusOf } from '../../actions/status.ts';
-import { findSession, latestSession } from '../../claude/sessions.ts';
+import { findSession, latestSession } from '../../claude/find-session.ts';
 import { show } from '../output.ts';
 
 export function define(command: Command): void {

@@ -6,7 +6,7 @@ import { type JobFlags, requestFrom, withJobOptions } from '../../actions/job-op
 import { scheduleJob } from '../../actions/schedule.ts';
 import { describeStatus, statusOf } from '../../actions/status.ts';
 import type { HookInput } from '../../claude/payloads.ts';
-import type { Session } from '../../claude/sessions.ts';
+import type { Session } from '../../claude/session.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
 import { removeNote, writeNote } from '../../jobs/session-notes.ts';

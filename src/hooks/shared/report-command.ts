@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { Session } from '../../claude/sessions.ts';
+import type { Session } from '../../claude/session.ts';
 import { chosenEntry } from '../../jobs/choose.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { entryOfSession } from '../../jobs/session-job.ts';

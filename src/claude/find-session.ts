@@ -4,8 +4,7 @@ import { Failure, Misuse } from '../system/errors.ts';
 import { listDir } from '../system/files.ts';
 import { claudeDir } from './folders.ts';
 import { parseRow } from './rows.ts';
-
-export type Session = { id: string; transcript: string };
+import type { Session } from './session.ts';
 
 /** Claude Code cuts a project folder's name here, and adds a hash. */
 const LONGEST_NAME = 200;
