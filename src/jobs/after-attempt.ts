@@ -2,7 +2,7 @@ import { describeLimit, waitingHelps } from '../limits/limit.ts';
 import { MINUTE } from '../system/clock.ts';
 import { count } from '../system/text.ts';
 import type { Run, StartedJob, StruckLimit } from './job.ts';
-import { finish, type Next, resumeTime, waitUntil } from './next.ts';
+import { finish, type Next, retryTime, waitUntil } from './next.ts';
 
 /** How one `claude -p` ended. */
 export type Ending =
@@ -42,9 +42,7 @@ function follow(job: StartedJob, ending: Ending, now: number): Next {
           `It has waited out ${count(maxRetries, 'further limit')}, the most allowed, and hit another.`,
         );
       }
-      // A server that refuses after the reset it named must not use up every try in a second.
-      const reset = resumeTime(job, limit);
-      return waitUntil(job, reset > now ? reset : now + retryDelay * 2 ** setbacks.limit, ending.why, limit);
+      return waitUntil(job, retryTime(limit, job.terms, setbacks.limit, now), ending.why, limit);
     }
     case 'outage':
       if (setbacks.outage > MOST_OUTAGES)

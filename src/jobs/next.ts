@@ -1,6 +1,6 @@
 import { HOUR, MINUTE } from '../system/clock.ts';
 import { deadlineReached } from './caps.ts';
-import type { Job, StruckLimit } from './job.ts';
+import type { Job, StruckLimit, Terms } from './job.ts';
 import type { FinalState } from './verdict.ts';
 
 /** What the step does next. A `wait` without a reason leaves the job as it is. */
@@ -25,11 +25,23 @@ export function waitUntil(job: Job, until: number, why: string, limit?: StruckLi
     : { do: 'wait', until, why, limit };
 }
 
-/** When to try again after a limit. With no reset time the guesses grow, and five of them span a 5-hour window. */
-export function resumeTime(
-  { terms, run }: { terms: { buffer: number }; run?: { setbacks: { limit: number } } },
+/** When a job goes on after a limit. */
+export function resumeTime({ terms, run }: Pick<Job, 'terms' | 'run'>, limit: StruckLimit): number {
+  return liftTime(limit, terms.buffer, run?.setbacks.limit ?? 0);
+}
+
+/** When to try again after `tries` limits. A server that refuses after the reset it named must not use all up at once. */
+export function retryTime(
   limit: StruckLimit,
+  { buffer, retryDelay }: Pick<Terms, 'buffer' | 'retryDelay'>,
+  tries: number,
+  now: number,
 ): number {
-  if (limit.resetsAt) return limit.resetsAt + terms.buffer;
-  return limit.at + Math.min(FIRST_GUESS * 2 ** (run?.setbacks.limit ?? 0), LONGEST_GUESS);
+  const lifted = liftTime(limit, buffer, tries);
+  return lifted > now ? lifted : now + retryDelay * 2 ** tries;
+}
+
+/** With no reset time the guesses grow, and five of them span a 5-hour window. */
+function liftTime({ resetsAt, at }: StruckLimit, buffer: number, tries: number): number {
+  return resetsAt ? resetsAt + buffer : at + Math.min(FIRST_GUESS * 2 ** tries, LONGEST_GUESS);
 }

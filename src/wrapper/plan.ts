@@ -1,5 +1,5 @@
 import type { StruckLimit } from '../jobs/job.ts';
-import { resumeTime } from '../jobs/next.ts';
+import { retryTime } from '../jobs/next.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { describeLimit, waitingHelps } from '../limits/limit.ts';
@@ -24,9 +24,7 @@ export function planFor(
   if (limit.kind === 'backoff' && !limit.resetsAt) return { do: 'nothing' };
   const why = obstacle(limit, resumes, settings) ?? (sessionId && othersClaim(sessionId, limit, now));
   if (why) return { do: 'nothing', why };
-  const reset = resumeTime({ terms: settings, run: { setbacks: { limit: resumes } } }, limit);
-  // A server that refuses after the reset it named must not use up every try in a second.
-  return { do: 'resume', at: reset > limit.at ? reset : limit.at + settings.retryDelay * 2 ** resumes };
+  return { do: 'resume', at: retryTime(limit, settings, resumes, limit.at) };
 }
 
 function obstacle(limit: StruckLimit, resumes: number, { maxRetries }: Settings): string | undefined {
