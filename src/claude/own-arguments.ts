@@ -1,8 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import * as v from 'valibot';
 import { unlessMissing } from '../system/files.ts';
-import { parseIfValid } from '../system/json.ts';
+import { tryJson } from '../system/json.ts';
 
 const PATH_FLAGS = ['--settings', '--mcp-config', '--plugin-dir'];
 const GRANTS = /^--allowed(Tools|-tools)/;
@@ -41,9 +40,7 @@ export function unjoin(line: string, cwd: string): string[] {
     }
     const fits = (text: string): boolean => {
       if (!takesPath) return text.split('(').length <= text.split(')').length;
-      return text.startsWith('{')
-        ? text.endsWith('}') && parseIfValid(v.unknown(), text) !== undefined
-        : existsSync(resolve(cwd, text));
+      return text.startsWith('{') ? text.endsWith('}') && tryJson(text) !== undefined : existsSync(resolve(cwd, text));
     };
     const length = wordsThatFit(words.slice(index, index + MOST_WORDS), fits);
     args.push(length ? words.slice(index, index + length).join(' ') : '--ignored');

@@ -1,3 +1,5 @@
+import { tryJson } from '../system/json.ts';
+
 /** `cacheWriteHour` is the part of `cacheWrite` that is kept for an hour. */
 export type Counts = [
   input: number,
@@ -49,7 +51,7 @@ const TAIL =
 
 export function parseUsageRow(line: string): UsageRow | undefined {
   // After a crash, the next row is glued to the torn one.
-  const row = parse<Row>(line) ?? parse<Row>(line.slice(line.lastIndexOf(ROW_START)));
+  const row = (tryJson(line) ?? tryJson(line.slice(line.lastIndexOf(ROW_START)))) as Row | undefined;
   if (row?.type === 'assistant') {
     const { id, model, usage } = row.message ?? {};
     return usageRow(id ?? row.requestId ?? row.uuid, model, usage, row.timestamp);
@@ -69,7 +71,7 @@ export function skimUsageRows(lines: string[], visit: (row: UsageRow) => void): 
     const parts = next;
     next = skim(lines[index + 1]);
     if (parts && next && parts.id === next.id && parts.output <= next.output) continue;
-    const usage = parts && parse<Usage>(parts.usage);
+    const usage = parts && (tryJson(parts.usage) as Usage | undefined);
     const row = usage ? usageRow(parts.id, parts.model, usage, parts.time) : parseUsageRow(lines[index] ?? '');
     if (row) visit(row);
   }
@@ -116,12 +118,4 @@ function countsOf(usage: Usage): Counts {
 
 function whole(value: unknown): number {
   return typeof value === 'number' && value > 0 ? Math.min(Math.floor(value), MOST_TOKENS) : 0;
-}
-
-function parse<T>(text: string): T | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

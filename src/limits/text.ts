@@ -1,6 +1,5 @@
-import * as v from 'valibot';
 import { MINUTE } from '../system/clock.ts';
-import { parseIfValid } from '../system/json.ts';
+import { tryJson } from '../system/json.ts';
 import { limitInBanner } from './banner.ts';
 import type { Limit } from './limit.ts';
 import { passages, plainLines } from './screen.ts';
@@ -35,7 +34,7 @@ export function isWindDown(text: string): boolean {
 
 function recordsIn(text: string): unknown[] | undefined {
   if (text.length > LONGEST_JSON || !/^(\{|\[\s*\{)/.test(text) || !/[}\]]$/.test(text)) return undefined;
-  const data = parseIfValid(v.unknown(), text);
+  const data = tryJson(text);
   return data === undefined ? undefined : [data].flat();
 }
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Failure, messageOf } from '../system/errors.ts';
 import { unlessMissing } from '../system/files.ts';
 import { configHome } from '../system/folders.ts';
+import { isObject } from '../system/json.ts';
 import { oneLine } from '../system/text.ts';
-import { isObject } from './prices.ts';
 
 const LARGEST_FILE = 64 * 1024;
 

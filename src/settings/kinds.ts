@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Misuse } from '../system/errors.ts';
 import { homeDir } from '../system/folders.ts';
+import { tryJson } from '../system/json.ts';
 import { type Amount, formatAmount, parseAmount } from './amount.ts';
 import { formatDuration, parseDuration } from './duration.ts';
 import { nearest } from './nearest.ts';
@@ -98,11 +99,9 @@ export function choice<const T extends string>(choices: readonly T[]): Kind<T> {
 }
 
 export function jsonValue(text: string, what: string, advice: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw unreadable(text, what, advice);
-  }
+  const value = tryJson(text);
+  if (value === undefined) throw unreadable(text, what, advice);
+  return value;
 }
 
 function list(name: string, separator: RegExp, check: (item: string) => string): Kind<string[]> {

@@ -1,4 +1,5 @@
 import { Misuse } from '../system/errors.ts';
+import { isObject } from '../system/json.ts';
 import { jsonValue, type Kind } from './kinds.ts';
 import { nearest } from './nearest.ts';
 import { quoted, unreadable } from './typed.ts';
@@ -19,10 +20,6 @@ export const prices: Kind<Record<string, Price>> = {
     return Object.fromEntries(Object.entries(models).map(([model, given]) => [model, priceOf(model, given)]));
   },
 };
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 function priceOf(model: string, given: unknown): Price {
   for (const [field, value] of Object.entries(isObject(given) ? given : {})) {

@@ -2,6 +2,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
 import { formatSpan, SECOND } from '../system/clock.ts';
+import { signal } from '../system/processes.ts';
 import { waitFor } from '../system/wait.ts';
 import type { Repository } from './git.ts';
 
@@ -37,14 +38,7 @@ export async function commitUnattended(
 }
 
 async function endGroup(leader: number): Promise<void> {
-  const signal = (name: NodeJS.Signals | 0): boolean => {
-    try {
-      return process.kill(-leader, name);
-    } catch {
-      return false;
-    }
-  };
-  signal('SIGTERM');
-  await waitFor(() => !signal(0), 3 * SECOND);
-  signal('SIGKILL');
+  signal(-leader, 'SIGTERM');
+  await waitFor(() => !signal(-leader, 0), 3 * SECOND);
+  signal(-leader, 'SIGKILL');
 }

@@ -5,13 +5,8 @@ export function parseIfValid<S extends v.GenericSchema>(
   schema: S,
   text: string | undefined,
 ): v.InferOutput<S> | undefined {
-  if (!text) return undefined;
-  let data: unknown;
-  try {
-    data = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const data = text ? tryJson(text) : undefined;
+  if (data === undefined) return undefined;
   const result = v.safeParse(schema, data);
   return result.success ? result.output : undefined;
 }
@@ -22,4 +17,17 @@ export function parseJson<S extends v.GenericSchema>(schema: S, text: string): v
   if (result.success) return result.output;
   const [issue] = result.issues;
   throw new Error(`${v.getDotPath(issue) ?? 'value'}: ${issue.message}`);
+}
+
+/** Undefined if the text is not JSON. */
+export function tryJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

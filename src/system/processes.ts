@@ -35,12 +35,16 @@ export async function stopMarked(jobId: string, graceMs: number): Promise<void> 
 }
 
 /** False if the process has gone or is not this user's. */
-export function signal(pid: number, name: NodeJS.Signals): boolean {
+export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, name);
   } catch {
     return false;
   }
+}
+
+export function descends(pid: number, ancestor: number): boolean {
+  return lineage(pid, processTable.list('')).has(ancestor);
 }
 
 /** Marked processes, those `known` from before, and their descendants; never this process or its ancestors. */
@@ -51,11 +55,14 @@ function markedFamily(mark: string, known: number[]): Set<number> {
   const family = new Set([...known, ...rows.filter(({ marked }) => marked).map(({ pid }) => pid)]);
   for (const pid of family) for (const child of children.get(pid) ?? []) family.add(child);
 
-  const parents = new Map(rows.map(({ pid, parent }) => [pid, parent]));
-  const ancestors = new Set([process.ppid]);
-  for (const pid of ancestors) {
-    family.delete(pid);
-    ancestors.add(parents.get(pid) ?? pid);
-  }
+  for (const pid of lineage(process.ppid, rows)) family.delete(pid);
   return family;
+}
+
+/** A process and all its ancestors. */
+function lineage(pid: number, rows: { pid: number; parent: number }[]): Set<number> {
+  const parents = new Map(rows.map((row) => [row.pid, row.parent]));
+  const line = new Set([pid]);
+  for (const each of line) line.add(parents.get(each) ?? each);
+  return line;
 }

@@ -7,7 +7,7 @@ import { isReply, isScripted, requestIn, rowsBackward, timeOf } from '../claude/
 import type { StruckLimit } from '../jobs/job.ts';
 import { limitInRecord } from '../limits/structured.ts';
 import { Failure } from '../system/errors.ts';
-import { processTable } from '../system/process-table.ts';
+import { descends } from '../system/processes.ts';
 
 /** A limit that a conversation stands at. */
 export type Standing = {
@@ -66,11 +66,4 @@ export function promptedSince(transcript: string, since: number): boolean {
     if (isReply(row) || requestIn(row) !== undefined) return true;
   }
   return false;
-}
-
-function descends(pid: number, ancestor: number): boolean {
-  const parents = new Map(processTable.list('').map((row) => [row.pid, row.parent]));
-  const line = new Set([pid]);
-  for (const each of line) line.add(parents.get(each) ?? each);
-  return line.has(ancestor);
 }
