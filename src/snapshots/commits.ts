@@ -1,8 +1,8 @@
 import * as v from 'valibot';
+import { SECOND } from '../system/clock.ts';
 import { parseJson } from '../system/json.ts';
 import { oneLine } from '../system/text.ts';
-import { configEnv } from './environment.ts';
-import { git, type Repository } from './git.ts';
+import { git, type Repository, withConfig } from './git.ts';
 import { quoted } from './paths.ts';
 import type { Scan } from './scan.ts';
 import { type Snapshot, stagedCommit } from './store.ts';
@@ -29,7 +29,7 @@ export async function writeCommits(repo: Repository, snapshot: Snapshot, found: 
     unseen: [...found.ignored, ...found.skipped.map(({ path }) => path)],
   };
   const commit = (mark: number, subject: string, body: object): Buffer[] => [
-    Buffer.from(`commit ${ref}\nmark :${mark}\ncommitter overtime <> ${Math.floor(snapshot.at / 1000)} +0000\n`),
+    Buffer.from(`commit ${ref}\nmark :${mark}\ncommitter overtime <> ${Math.floor(snapshot.at / SECOND)} +0000\n`),
     ...data(Buffer.from(`overtime: ${subject}\n\n${JSON.stringify(body)}\n`)),
   ];
   const tracked = found.changes.filter(({ code }) => code !== '??');
@@ -45,8 +45,8 @@ export async function writeCommits(repo: Repository, snapshot: Snapshot, found: 
     ...found.written.flatMap(({ path, mode, bytes }) => [line(`M ${mode} inline ${quoted(path)}`), ...data(bytes)]),
     line('done'),
   ];
-  const env = { ...repo.env, ...configEnv(repo.env, { 'core.ignoreCase': 'false' }) };
-  await git({ ...repo, env }, ['fast-import', '--quiet', '--done'], Buffer.concat(stream));
+  const caseSensitive = withConfig(repo, { 'core.ignoreCase': 'false' });
+  await git(caseSensitive, ['fast-import', '--quiet', '--done'], Buffer.concat(stream));
 }
 
 export async function readManifest(repo: Repository, snapshot: Snapshot): Promise<Manifest> {

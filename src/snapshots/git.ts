@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { Failure } from '../system/errors.ts';
-import { gitEnv } from './environment.ts';
+import { configEnv, gitEnv } from './environment.ts';
 import { type RawPath, shown } from './paths.ts';
 
 /** One work tree. `commonDir` differs from `gitDir` in a linked one. */
@@ -41,6 +41,15 @@ export async function git(place: Place, args: string[], input: string | Buffer =
 export async function ask(place: Place, args: string[]): Promise<string | undefined> {
   const result = await run(place, args, '');
   return result.failed ? undefined : shown(result.stdout).replace(/\n$/, '');
+}
+
+/** What a first commit is compared with. Its id depends on the repository's hash function. */
+export async function emptyTree(repo: Repository): Promise<string> {
+  return (await git(repo, ['hash-object', '-t', 'tree', '--stdin'])).trim();
+}
+
+export function withConfig(repo: Repository, settings: Record<string, string>): Repository {
+  return { ...repo, env: { ...repo.env, ...configEnv(repo.env, settings) } };
 }
 
 /** The fields of output made with `-z`. */

@@ -1,5 +1,5 @@
-import { configEnv } from './environment.ts';
-import { ask, git, type Repository, splitZ } from './git.ts';
+import { SECOND } from '../system/clock.ts';
+import { ask, emptyTree, git, type Repository, splitZ, withConfig } from './git.ts';
 import { shown } from './paths.ts';
 
 /** There are no line counts for a file that is binary or over 1 MB. */
@@ -18,7 +18,7 @@ export const DIFF_TREE = ['diff-tree', '-r', '--root', '--find-renames', '-l1000
 export async function readHistory(repo: Repository, base: string | undefined, head: string): Promise<History> {
   const range = ['--end-of-options', base ? `${base}..${head}` : head, '--'];
   const format = ['-z', '--format=%H %ct %P%n%s%n%b', '--encoding=UTF-8', '--no-show-signature', '--reverse'];
-  const from = base ?? (await git(repo, ['hash-object', '-t', 'tree', '--stdin'])).trim();
+  const from = base ?? (await emptyTree(repo));
   const [log, net] = await Promise.all([
     git(repo, ['log', ...format, `--max-count=${MOST_COMMITS}`, ...range]),
     git(sparingly(repo), [...DIFF_TREE, '--numstat', '-z', '--end-of-options', from, head, '--']),
@@ -35,7 +35,7 @@ export async function readHistory(repo: Repository, base: string | undefined, he
 
 /** Where the current branch stood at a past moment, by its commits' dates. */
 export async function headAt(repo: Repository, at: number): Promise<string | undefined> {
-  const before = `--min-age=${Math.floor(at / 1000)}`;
+  const before = `--min-age=${Math.floor(at / SECOND)}`;
   return (await ask(repo, ['rev-list', '--max-count=1', '--first-parent', before, 'HEAD', '--'])) || undefined;
 }
 
@@ -45,13 +45,13 @@ export async function isInHead(repo: Repository, sha: string): Promise<boolean> 
 
 /** Has git treat large files as binary, so that it neither compares nor prints them. */
 export function sparingly(repo: Repository): Repository {
-  return { ...repo, env: { ...repo.env, ...configEnv(repo.env, { 'core.bigFileThreshold': '1m' }) } };
+  return withConfig(repo, { 'core.bigFileThreshold': '1m' });
 }
 
 function parseCommit(record: string): Omit<Commit, 'files'> {
   const [first = '', subject = '', ...body] = record.split('\n');
   const [sha = '', seconds, ...parents] = first.split(' ');
-  return { sha, at: Number(seconds) * 1000, merge: parents.length > 1, subject, body: body.join('\n').trim() };
+  return { sha, at: Number(seconds) * SECOND, merge: parents.length > 1, subject, body: body.join('\n').trim() };
 }
 
 /** By commit; changes that follow no commit's id are under the empty name. */

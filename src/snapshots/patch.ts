@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
 import { writeAtomic } from '../system/files.ts';
-import { git, type Repository } from './git.ts';
+import { emptyTree, git, type Repository } from './git.ts';
 import { quoted, shown } from './paths.ts';
 import type { Scan } from './scan.ts';
 import { type Snapshot, statusFile } from './store.ts';
@@ -8,7 +8,7 @@ import { type Snapshot, statusFile } from './store.ts';
 /** Writes the copy of a snapshot that needs only git to read: the patch, and the status beside it. */
 export async function writePatch(repo: Repository, snapshot: Snapshot, found: Scan): Promise<void> {
   writeAtomic(statusFile(snapshot), describe(snapshot, found), { durable: false });
-  const base = snapshot.head ?? (await git(repo, ['hash-object', '-t', 'tree', '--stdin'])).trim();
+  const base = snapshot.head ?? (await emptyTree(repo));
   // Made here so that it is private from its first byte; git keeps the mode.
   const draft = `${snapshot.patch}.tmp`;
   writeAtomic(draft, '', { durable: false });

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
-import { DAY } from '../system/clock.ts';
+import { DAY, SECOND } from '../system/clock.ts';
 import { parseIfValid } from '../system/json.ts';
 import { withLock } from '../system/lock.ts';
 import { ask, git, type Repository } from './git.ts';
@@ -75,7 +75,7 @@ async function abandoned(repo: Repository, now: number): Promise<string[]> {
   ]);
   return [...(lines ?? '').matchAll(/^(refs\/overtime\/(worktrees\/[^/]+)\/\S+) (\d+)$/gm)]
     .filter(([, , folder = '', time]) => {
-      return now - Number(time) * 1000 > KEEP.forMs && !existsSync(join(repo.commonDir, folder));
+      return now - Number(time) * SECOND > KEEP.forMs && !existsSync(join(repo.commonDir, folder));
     })
     .map(([, ref = '']) => ref);
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { MINUTE } from '../system/clock.ts';
 import { writeCommits } from './commits.ts';
 import { excludeIn } from './exclude.ts';
 import { locate, locateNested, type Repository } from './git.ts';
@@ -74,7 +75,7 @@ async function snapshotNested(outer: Repository, path: RawPath, reason: string):
 
 /** The local time as `20270102-231500`, numbered if that is taken. */
 function freeName(at: number, all: Snapshot[]): string {
-  const local = new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString();
+  const local = new Date(at - new Date(at).getTimezoneOffset() * MINUTE).toISOString();
   const time = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
   const taken = new Set(all.map(({ name }) => name));
   let name = time;

@@ -1,19 +1,19 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../run/environment.ts';
-import { ask, git, locate, type Repository } from '../snapshots/git.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { changedAt, listDir } from '../system/files.ts';
+import { ask, git, locate, type Repository } from './git.ts';
+import { onIndex, SCRATCH_PREFIX } from './scratch-index.ts';
 
 /**
  * Clears up after a snapshot or checkpoint that was killed, at `since` or later. Git's own locks stay, since nothing
  * tells them from those of the user's commands.
  */
-export async function mendGit(project: string, env: Environment, since: number): Promise<void> {
+export async function mendGit(project: string, env: NodeJS.ProcessEnv, since: number): Promise<void> {
   const repo = await locate(project, env);
   if (!repo) return;
-  for (const name of listDir(repo.gitDir).filter((entry) => entry.startsWith('overtime-index-'))) {
+  for (const name of listDir(repo.gitDir).filter((entry) => entry.startsWith(SCRATCH_PREFIX))) {
     const folder = join(repo.gitDir, name);
     // File times come from a coarser clock.
     if (changedAt(folder) < since - 2 * SECOND) continue;
@@ -31,6 +31,5 @@ export async function mendGit(project: string, env: Environment, since: number):
 async function indexLags(repo: Repository, scratch: string): Promise<boolean> {
   const log = `${scratch}.log`;
   if (!existsSync(log) || changedAt(join(repo.gitDir, 'index')) > changedAt(log)) return false;
-  const inScratch = { ...repo, env: { ...repo.env, GIT_INDEX_FILE: scratch } };
-  return (await ask(inScratch, ['diff', '--cached', '--quiet'])) !== undefined;
+  return (await ask(onIndex(repo, scratch), ['diff', '--cached', '--quiet'])) !== undefined;
 }
