@@ -20,7 +20,7 @@ export async function admit(job: Job, env: Environment, stop: AbortSignal): Prom
   const { id, session } = job;
   const adopted = (): boolean => readNote(session.id, 'job')?.id === id;
   if (!existsSync(jobFile(id, 'checked'))) {
-    await preflight({ ...job.setup, project: job.project, sandbox: job.terms.sandbox, env }).catch((error: unknown) => {
+    await preflight(job, env).catch((error: unknown) => {
       // The scheduling command shows a refusal itself, unless it has stopped waiting for one.
       if (adopted()) oweOutcome(id);
       throw error;

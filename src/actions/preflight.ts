@@ -1,21 +1,20 @@
 import { readdirSync } from 'node:fs';
 import which from 'which';
 import { canLogIn, loginAdvice } from '../claude/auth.ts';
-import type { Billing } from '../claude/billing.ts';
 import { pushBlockEnv } from '../guard/push-block.ts';
+import type { Job } from '../jobs/job.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
-
-type Needs = { project: string; claude: string; billing: Billing; sandbox: boolean; env: NodeJS.ProcessEnv };
 
 /**
  * The check before bedtime. It spends no tokens, and means most under the scheduler, which may lack what the terminal
  * has. Throws a Failure with the fix.
  */
-export async function preflight({ project, claude, billing, sandbox, env }: Needs): Promise<void> {
+export async function preflight({ project, setup, terms }: Job, env: NodeJS.ProcessEnv): Promise<void> {
   enterProject(project);
+  const { claude, billing } = setup;
   if (!(await canLogIn(billing, { claude, cwd: project, env }))) throw new Failure(loginAdvice(billing));
   await pushBlockEnv(project, env);
-  const tools = sandbox && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
+  const tools = terms.sandbox && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
   if (tools.some((tool) => !which.sync(tool, { path: env.PATH, nothrow: true }))) {
     throw new Failure("Claude Code's sandbox needs bubblewrap and socat. Install both, or leave out --sandbox.");
   }

@@ -29,8 +29,7 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
   const claimed = await claimTree(due);
   if (!claimed) return { job: due };
   await evictEnded(claimed);
-  if (!claimed.run)
-    await preflight({ ...claimed.setup, project: claimed.project, sandbox: claimed.terms.sandbox, env });
+  if (!claimed.run) await preflight(claimed, env);
   const prepared = await prepareStoppably(claimed, on, env, stop);
   // A checkpoint that was stopped has not failed.
   if ('do' in prepared) return { job: claimed, next: stop.aborted ? undefined : prepared };

@@ -19,6 +19,13 @@ const KEPT = [
   'TERM',
 ];
 
+export const REHEARSAL_OPENING =
+  'A rehearsal in a scratch home, with a stand-in for claude. Your own settings and sessions are not touched.\n';
+
+export function checkLine(claim: string, holds: boolean): string {
+  return `${holds ? 'ok    ' : 'FAILED'} ${claim}`;
+}
+
 /** Runs `work` with a throwaway home and project, and an environment in which `claude` is the built-in stand-in. */
 export async function inScratchHome<T>(work: (scratch: Scratch) => Promise<T>): Promise<T> {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'overtime-rehearsal-')));

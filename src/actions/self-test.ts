@@ -13,7 +13,7 @@ import { endJob } from './cancel.ts';
 import { describeSchedule } from './describe-job.ts';
 import { followJob, renderLine } from './follow.ts';
 import { scheduleJob } from './schedule.ts';
-import { inScratchHome } from './scratch-home.ts';
+import { checkLine, inScratchHome, REHEARSAL_OPENING } from './scratch-home.ts';
 import { REHEARSAL_FILE } from './stand-in.ts';
 
 const LEAD = 4 * SECOND;
@@ -24,7 +24,7 @@ export function rehearse(say: (line: string) => void): Promise<void> {
     // From here on, everything in this process sees only the scratch home.
     for (const name of Object.keys(process.env)) delete process.env[name];
     Object.assign(process.env, env);
-    say('A rehearsal in a scratch home, with a stand-in for claude. Your own settings and sessions are not touched.\n');
+    say(REHEARSAL_OPENING);
 
     await execa('git', ['init', '--quiet'], { cwd: project, reject: false });
     await execa('claude', ['-p', `Write ${REHEARSAL_FILE}`], { cwd: project });
@@ -61,7 +61,7 @@ async function judge(id: string, project: string, scheduler: string, say: (line:
     ),
   };
   say('');
-  for (const [claim, holds] of Object.entries(checks)) say(`${holds ? 'ok    ' : 'FAILED'} ${claim}`);
+  for (const [claim, holds] of Object.entries(checks)) say(checkLine(claim, holds));
   if (Object.values(checks).includes(false))
     throw new Failure('The self-test failed. `overtime-ctl doctor` looks for the cause.');
   say('\nThe self-test passed.');

@@ -1,5 +1,5 @@
 import { existsSync, rmSync, unlinkSync } from 'node:fs';
-import { jobDir, jobFile } from '../jobs/files.ts';
+import { jobFile } from '../jobs/files.ts';
 import { readEntry } from '../jobs/store.ts';
 import { removeRunFiles } from '../run/project-files.ts';
 import { SECOND } from '../system/clock.ts';
@@ -23,23 +23,18 @@ export async function stopRun(id: string): Promise<void> {
 
 /** From here on the user counts on the job, and is to hear how it ends, whoever ends it. */
 export function oweOutcome(id: string): void {
-  writeAtomic(debtFile(id), '');
+  writeAtomic(jobFile(id, 'outcome-owed'), '');
 }
 
 export function owesOutcome(id: string): boolean {
-  return existsSync(debtFile(id));
+  return existsSync(jobFile(id, 'outcome-owed'));
 }
 
 /** Of racing callers one gets true. Deleting a file works on a full disk, where making one may not. */
 function takeDebt(id: string): boolean {
   const taken = unlessMissing(() => {
-    unlinkSync(debtFile(id));
+    unlinkSync(jobFile(id, 'outcome-owed'));
     return true;
   });
   return taken ?? false;
-}
-
-/** units/job.sh uses the same name. */
-function debtFile(id: string): string {
-  return `${jobDir(id)}/outcome-owed`;
 }

@@ -9,7 +9,7 @@ import { recordRefusal } from '../run/denials.ts';
 import { redactor } from '../run/environment.ts';
 import { runHalt } from '../run/halt.ts';
 import { respond } from './shared/respond.ts';
-import { runningJob } from './shared/run-job.ts';
+import { runningJob } from './shared/running-job.ts';
 
 keepBytecode();
 

@@ -1,7 +1,7 @@
 import { isWakeUp, stop } from '../claude/payloads.ts';
 import { runHalt } from '../run/halt.ts';
 import { respond } from './shared/respond.ts';
-import { runningJob } from './shared/run-job.ts';
+import { runningJob } from './shared/running-job.ts';
 import { onSubagentEnd } from './shared/subagent-end.ts';
 
 // UserPromptSubmit in a run, where every prompt after the first is a background task waking the agent.

@@ -5,7 +5,7 @@ import { commitsSinceSync } from '../snapshots/commit-count.ts';
 import { writeOnce } from '../system/files.ts';
 import { respond } from './shared/respond.ts';
 import { stopAtCap } from './shared/run-caps.ts';
-import { runningJob } from './shared/run-job.ts';
+import { runningJob } from './shared/running-job.ts';
 
 const COMMITS_PER_CHECK = 3;
 

@@ -5,7 +5,7 @@ import { uncommitted } from '../snapshots/repository.ts';
 import { oneLine } from '../system/text.ts';
 import { respond } from './shared/respond.ts';
 import { stopAtCap } from './shared/run-caps.ts';
-import { runningJob } from './shared/run-job.ts';
+import { runningJob } from './shared/running-job.ts';
 
 // Stop in a run. An agent that calls the task done with work uncommitted is sent back, once.
 respond(async (input) => {

@@ -12,6 +12,8 @@ type JobFile =
   | 'run.jsonl'
   /** Exists once the check before bedtime has passed. */
   | 'checked'
+  /** Exists while the user has yet to be notified of how the job ended. */
+  | 'outcome-owed'
   /** Asks the step to run without waiting for the due time. */
   | 'start-now'
   /** The cap that a hook of the run has found reached. */
@@ -22,6 +24,8 @@ type JobFile =
   | 'env.json'
   /** The run's permissions and hooks. Deleted whenever the step exits. */
   | 'permissions.json'
+  /** The morning report as a page, once it has been asked for. */
+  | 'report.html'
   /** The rules as the agent was given them. */
   | 'rules.md'
   /** The path of the rules file in the project. That file and this are deleted whenever the step exits. */

@@ -54,9 +54,13 @@ export function writeSetup(timer: Timer, scheduler: SchedulerName, units = ''): 
   ];
   const unfit = lines.find((line) => /\p{Cc}/u.test(line));
   if (unfit) throw new Failure(`Cannot schedule with a control character in ${JSON.stringify(unfit)}. Rename it.`);
-  writeAtomic(setupFile(timer.id, 'job.sh'), readFileSync(packageFile('units/job.sh')));
+  copyScript(timer.id);
   if (readDueAt(timer.id) === undefined) writeTimes(timer);
   writeAtomic(setupFile(timer.id, 'setup'), `${lines.join('\n')}\n`);
+}
+
+export function copyScript(id: string): void {
+  writeAtomic(setupFile(id, 'job.sh'), readFileSync(packageFile('units/job.sh')));
 }
 
 export function readSetup(id: string): Setup | undefined {

@@ -1,11 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { jobDir } from '../jobs/files.ts';
 import { readNote, removeNote, writeNote } from '../jobs/session-notes.ts';
-import { setupFile, writeTimes } from '../schedulers/setup.ts';
+import { copyScript, writeTimes } from '../schedulers/setup.ts';
 import type { Settings } from '../settings/load.ts';
-import { writeAtomic } from '../system/files.ts';
-import { packageFile } from '../system/folders.ts';
 import { type Hold, readHold } from '../system/keep-awake.ts';
 import { identify } from '../system/processes.ts';
 
@@ -53,7 +50,7 @@ export function newClaim({ keepAwake, batteryFloor, maxRunTime }: Settings): Cla
 }
 
 function startHolder(id: string): ChildProcess {
-  writeAtomic(setupFile(id, 'job.sh'), readFileSync(packageFile('units/job.sh')));
+  copyScript(id);
   return spawn('/bin/sh', ['-c', HOLDER, 'sh', jobDir(id)], {
     cwd: '/',
     detached: true,

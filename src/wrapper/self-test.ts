@@ -1,4 +1,4 @@
-import { inScratchHome } from '../actions/scratch-home.ts';
+import { checkLine, inScratchHome, REHEARSAL_OPENING } from '../actions/scratch-home.ts';
 import { REHEARSED_LIMIT, REHEARSED_REPLY } from '../actions/stand-in-ui.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
@@ -10,7 +10,7 @@ import { openPty } from './pty.ts';
 /** Wraps the stand-in in a terminal of its own, and watches it hit a limit and be resumed. Throws a Failure if it is not. */
 export function rehearseWrap(resumeText: string, say: (line: string) => void): Promise<void> {
   return inScratchHome(async ({ env }) => {
-    say('A rehearsal in a scratch home, with a stand-in for claude. Your own settings and sessions are not touched.\n');
+    say(REHEARSAL_OPENING);
     const text = oneLine(resumeText, 40);
     const args = [packageFile('dist/cli.cjs'), 'wrap', '--resume-buffer', '1', '--resume-text', text];
     let shown = '';
@@ -25,7 +25,7 @@ export function rehearseWrap(resumeText: string, say: (line: string) => void): P
     try {
       for (const [claim, sign] of Object.entries(checks)) {
         const holds = await waitFor(() => shown.includes(sign), 20 * SECOND);
-        say(`${holds ? 'ok    ' : 'FAILED'} ${claim}`);
+        say(checkLine(claim, holds));
         if (!holds)
           throw new Failure(`The self-test failed. The terminal last showed: ${oneLine(shown.slice(-200), 200)}`);
       }

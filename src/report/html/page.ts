@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
-import { jobDir } from '../../jobs/files.ts';
+import { jobFile } from '../../jobs/files.ts';
 import { readDiffs } from '../../snapshots/diffs.ts';
 import { locate } from '../../snapshots/git.ts';
 import { writeAtomic } from '../../system/files.ts';
@@ -28,7 +27,7 @@ export async function writePage(report: Report): Promise<string> {
   const { id, work } = report;
   const repo = work && (await locate(work.top));
   const diffs = repo ? await readDiffs(repo, work.commits) : new Map();
-  const path = join(jobDir(id), 'report.html');
+  const path = jobFile(id, 'report.html');
   writeAtomic(path, page(report, diffs).source, { durable: false });
   return path;
 }
