@@ -8,7 +8,7 @@ import { unlessMissing } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
 import { claudeDir } from './folders.ts';
 
-const notList = <S extends v.GenericSchema>(schema: S) =>
+const notList = <S extends v.GenericSchema>(schema: S): v.GenericSchema<unknown, v.InferOutput<S>> =>
   v.pipe(
     v.unknown(),
     v.check((value) => !Array.isArray(value), 'Expected an object, not a list'),

@@ -5,8 +5,6 @@ import { invoke } from './shell/invoke.ts';
 import { newShell, refuseComplex } from './shell/state.ts';
 import { walk, walkScript } from './shell/walk.ts';
 
-export type { Refusal };
-
 // Linux passes no longer argument to a shell.
 const MAX_LENGTH = 131_072;
 

@@ -6,8 +6,6 @@ import { refusePublishing } from './rules/publish.ts';
 import type { Scope } from './scope.ts';
 import { byName } from './shell/options.ts';
 
-export { isRunNote } from './file-write.ts';
-
 type Input = Record<string, unknown>;
 
 /** Judges one tool call of an unattended run. Undefined means that the guard has no objection. */

@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { denyTool, type HookInput, type HookReply, stop } from '../claude/payloads.ts';
 import { READ_ONLY_TOOLS, subjectOf } from '../claude/tools.ts';
+import { isRunNote } from '../guard/file-write.ts';
 import { scopeFor } from '../guard/scope.ts';
-import { checkTool, isRunNote } from '../guard/tool.ts';
+import { checkTool } from '../guard/tool.ts';
 import { isReadOnly, type Job } from '../jobs/job.ts';
 import { hasEnded } from '../jobs/store.ts';
 import { recordRefusal } from '../run/denials.ts';

@@ -2,7 +2,7 @@ import { describeEvent } from './describe-event.ts';
 import type { JobEvent } from './events.ts';
 import type { Verdict } from './verdict.ts';
 
-export type Told = JobEvent & { sentence?: string };
+type Told = JobEvent & { sentence?: string };
 
 /**
  * A job's events in the order recorded, each with a sentence unless another says the same. The list only ever grows at

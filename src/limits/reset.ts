@@ -2,7 +2,7 @@ import { DateTime, Info, type Zone } from 'luxon';
 import { spanOf } from '../settings/duration.ts';
 import { DAY, SECOND } from '../system/clock.ts';
 
-export type Reading = {
+type Reading = {
   now: number;
   /** For a time printed with no zone, or an unreal one. The machine's by default. */
   zone: string | undefined;

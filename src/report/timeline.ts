@@ -2,7 +2,7 @@ import type { JobEvent } from '../jobs/events.ts';
 import type { Entry } from '../jobs/store.ts';
 import { storyOf } from '../jobs/story.ts';
 
-export type Moment = { at: number; type: JobEvent['type'] | 'end'; text: string };
+type Moment = { at: number; type: JobEvent['type'] | 'end'; text: string };
 export type Span = { kind: 'wait' | 'watch' | 'run'; from: number; to: number };
 
 export type Timeline = {

@@ -39,7 +39,7 @@ export function readResumeNote(top: string, since: number): string | undefined {
 }
 
 /** Undefined where a link, which a cloned repository could bring, would lead out of the project. */
-export function ownFile(top: string, name: string): string | undefined {
+function ownFile(top: string, name: string): string | undefined {
   const folder = lstatSync(join(top, '.claude'), { throwIfNoEntry: false });
   if (folder && !folder.isDirectory()) return undefined;
   const path = join(top, '.claude', name);

@@ -29,6 +29,8 @@ type Supervision = {
 /** `stopped` is why the supervisor ended the process. One that merely outlived its result has no such reason. */
 export type Supervised = { seen: Witness; stopped?: Ending; signal?: string; stderr: string };
 
+type OnLine = (line: string) => void;
+
 const GRACE = 5 * SECOND;
 
 /** Runs one `claude -p` to its end, and leaves none of its processes behind. */
@@ -52,13 +54,15 @@ export async function supervise(run: Supervision): Promise<Supervised> {
     outcome.stopped = run.mustStop(seen) ?? (exited ? undefined : timedOut(heard, seen, run.timeouts));
     if (outcome.stopped && !exited && child.pid) signal(child.pid, 'SIGTERM');
   };
-  const guarded = (handle: (line: string) => void) => (line: string) => {
-    try {
-      handle(line);
-    } catch (error) {
-      fault ??= error;
-    }
-  };
+  const guarded =
+    (handle: OnLine): OnLine =>
+    (line) => {
+      try {
+        handle(line);
+      } catch (error) {
+        fault ??= error;
+      }
+    };
 
   const output = createInterface({ input: child.stdout }).on(
     'line',

@@ -22,7 +22,7 @@ type SetupFile =
   /** The portable scheduler's process. */
   | 'waiter.json';
 
-export type Setup = {
+type Setup = {
   scheduler: SchedulerName;
   /** The folder of the units or plists. */
   units: string;

@@ -4,8 +4,6 @@ import { shellQuote } from '../system/text.ts';
 import { asTyped, configFile, readSettingsFile } from './file.ts';
 import { KEYS, type Key, parseKey, type Settings, settingOf } from './table.ts';
 
-export type { Settings };
-
 type Options = { project?: string; env?: NodeJS.ProcessEnv };
 
 export type Survey = {

@@ -7,7 +7,7 @@ import { nearest } from './nearest.ts';
 import { prices } from './prices.ts';
 import { quoted } from './typed.ts';
 
-export type Setting<T, Default = T | undefined> = {
+type Setting<T, Default = T | undefined> = {
   kind: Kind<T>;
   default: Default;
   about: string;

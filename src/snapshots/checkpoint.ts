@@ -14,7 +14,7 @@ import { withScratchIndex } from './scratch-index.ts';
 import { looksSecret } from './secrets.ts';
 import { snapshotOf } from './take.ts';
 
-export type Checkpoint =
+type Checkpoint =
   | { outcome: 'clean' }
   | { outcome: 'committed'; sha: string; leftOut: string[] }
   | { outcome: 'failed'; reason: string };

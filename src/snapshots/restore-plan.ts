@@ -4,7 +4,7 @@ import { git, type Repository, splitZ } from './git.ts';
 import { lookAt, onDisk, parentsOf, type RawPath } from './paths.ts';
 import { type Entry, entry, SUBMODULE } from './status.ts';
 
-export type Difference = { path: RawPath; from?: Entry; to?: Entry };
+type Difference = { path: RawPath; from?: Entry; to?: Entry };
 export type Plan = { remove: RawPath[]; write: (Entry & { path: RawPath })[] };
 
 export async function differences(repo: Repository, from: string, to: string): Promise<Difference[]> {

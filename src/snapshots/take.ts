@@ -9,8 +9,6 @@ import { digest, type Scan, scan } from './scan.ts';
 import { readStatus } from './status.ts';
 import { listSnapshots, named, prune, type Snapshot, withStore } from './store.ts';
 
-export type { Snapshot };
-
 type Saved = { snapshot: Snapshot; found: Scan; all: Snapshot[] };
 
 /** Saves the uncommitted work around `dir`, changing none of it. Undefined outside git. */

@@ -1,5 +1,6 @@
 import type { StatusInput } from '../claude/status-input.ts';
-import { type Settings, surveySettings } from '../settings/load.ts';
+import { surveySettings } from '../settings/load.ts';
+import type { Settings } from '../settings/table.ts';
 import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
 import { estimatePercent } from './estimate.ts';
 import { type Glance, glance } from './glance.ts';

@@ -7,9 +7,9 @@ import { stateDir } from '../system/folders.ts';
 import { hashName } from '../system/hash.ts';
 import { parseIfValid } from '../system/json.ts';
 
-export type Window = { percent: number; resetsAt: number };
+type Window = { percent: number; resetsAt: number };
 export type Windows = { fiveHour?: Window; sevenDay?: Window };
-export type WindowName = keyof Windows;
+type WindowName = keyof Windows;
 
 export const WINDOWS = {
   fiveHour: { label: '5-hour', length: 5 * HOUR, recent: HOUR },

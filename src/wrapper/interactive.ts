@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Settings } from '../settings/load.ts';
+import type { Settings } from '../settings/table.ts';
 import { messageOf } from '../system/errors.ts';
 import { type Exit, forwardSignals } from './child.ts';
 import { newNotice } from './notice.ts';

@@ -1,7 +1,7 @@
 import { oneLine } from '../system/text.ts';
 import type { View } from './screen.ts';
 
-export type Notice = { show(text: string | undefined, view: View): void; hide(): void };
+type Notice = { show(text: string | undefined, view: View): void; hide(): void };
 
 /**
  * One line drawn on a blank row. It must be hidden before the program's next output is passed on: then the program

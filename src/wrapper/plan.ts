@@ -3,7 +3,7 @@ import { retryTime } from '../jobs/next.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { describeLimit, waitingHelps } from '../limits/limit.ts';
-import type { Settings } from '../settings/load.ts';
+import type { Settings } from '../settings/table.ts';
 import { readHalt } from '../spend/budget.ts';
 import { SECOND } from '../system/clock.ts';
 import { count } from '../system/text.ts';

@@ -4,7 +4,7 @@ import type { CommandLine } from '../claude/command-line.ts';
 import { worktreeAround } from '../claude/find-session.ts';
 import type { StruckLimit } from '../jobs/job.ts';
 import { describeLimit } from '../limits/limit.ts';
-import type { Settings } from '../settings/load.ts';
+import type { Settings } from '../settings/table.ts';
 import { formatMoment } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { describeHold } from '../system/keep-awake.ts';

@@ -1,7 +1,7 @@
 import { announce } from '../actions/announce.ts';
 import type { StruckLimit } from '../jobs/job.ts';
 import { describeLimit } from '../limits/limit.ts';
-import type { Settings } from '../settings/load.ts';
+import type { Settings } from '../settings/table.ts';
 import { formatClock, formatMoment, MINUTE, SECOND } from '../system/clock.ts';
 import { oneLine } from '../system/text.ts';
 import { newClaim } from './claim.ts';
@@ -11,7 +11,7 @@ import { promptedSince } from './session-watch.ts';
 import { type Seat, typeResume } from './typist.ts';
 
 /** `look` does whatever is due, and returns what the user should be told now. */
-export type Resumer = { look(): Promise<string | undefined>; close(): void };
+type Resumer = { look(): Promise<string | undefined>; close(): void };
 
 /** A key that was just pressed may not be on the screen yet. */
 const HANDS_OFF = SECOND;

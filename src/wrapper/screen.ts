@@ -10,7 +10,7 @@ export type View = {
   bracketedPaste: boolean;
 };
 
-export type Screen = {
+type Screen = {
   add(chunk: Buffer): void;
   resize(size: Size): void;
   /** The same object for as long as nothing has been added. */

@@ -1,5 +1,5 @@
-import { type Settings, surveySettings } from '../settings/load.ts';
-import { TABLE } from '../settings/table.ts';
+import { surveySettings } from '../settings/load.ts';
+import { type Settings, TABLE } from '../settings/table.ts';
 import { Misuse, messageOf } from '../system/errors.ts';
 import { printable } from '../system/text.ts';
 

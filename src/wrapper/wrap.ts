@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
 import { readCommandLine } from '../claude/command-line.ts';
-import type { Settings } from '../settings/load.ts';
+import type { Settings } from '../settings/table.ts';
 import { messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { exitAs, runChild } from './child.ts';

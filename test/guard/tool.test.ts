@@ -1,8 +1,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { isRunNote } from '../../src/guard/file-write.ts';
 import { scopeFor } from '../../src/guard/scope.ts';
-import { checkTool, isRunNote } from '../../src/guard/tool.ts';
+import { checkTool } from '../../src/guard/tool.ts';
 import { ROOT, sandbox } from '../support/sandbox.ts';
 import { imagined } from './imagined.ts';
 

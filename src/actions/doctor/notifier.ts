@@ -1,5 +1,5 @@
 import which from 'which';
-import type { Settings } from '../../settings/load.ts';
+import type { Settings } from '../../settings/table.ts';
 import { desktopCommand } from '../../system/notify.ts';
 import { type Finding, ok, warning } from './finding.ts';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { followJob, renderLine } from '../../actions/follow.ts';
+import { followJob, type Line, renderLine } from '../../actions/follow.ts';
 import { chosenEntry } from '../../jobs/choose.ts';
 import { printable } from '../../system/text.ts';
 
@@ -10,7 +10,7 @@ export function define(command: Command): void {
     .option('--json', 'print a JSON array, or one object a line with --follow')
     .action(async (prefix: string | undefined, { follow = false, json }: { follow?: boolean; json?: boolean }) => {
       const { id } = chosenEntry(prefix, process.cwd());
-      const all = [];
+      const all: Line[] = [];
       for await (const line of followJob(id, follow)) {
         if (json && !follow) all.push(line);
         else console.log(json ? JSON.stringify(line) : printable(renderLine(line)));

@@ -21,7 +21,7 @@ export type Shell = {
 };
 
 /** The walker's entry points, for commands that run other commands. Each returns what would be printed. */
-export type Interpreter = {
+type Interpreter = {
   script(source: string, shell: Shell, stdin: string): string;
   node(node: SyntaxNode, shell: Shell, stdin: string): string;
   command(words: string[], shell: Shell, stdin: string): string;
