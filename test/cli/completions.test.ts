@@ -52,3 +52,15 @@ test.for(Object.keys(SHELLS))('Tab completes verbs, options and values in %s', a
   }
   expect(existsSync(`${box.project}/ran`)).toBe(false);
 });
+
+test('the bash script that the command prints offers every verb of --help, and no other', async (context) => {
+  const box = sandbox(context);
+  const help = (await box.cli(['--help'])).stdout.split('Commands:')[1];
+  const verbs = Array.from(help.matchAll(/^ {2}([a-z-]+)/gm), (match) => match[1]).filter((verb) => verb !== 'help');
+  expect(verbs).toEqual(expect.arrayContaining(['install', 'self-test']));
+
+  const script = (await box.cli(['completions', 'bash'])).stdout;
+  const tab = 'COMP_WORDS=(overtime-ctl ""); COMP_CWORD=1; _overtime_ctl; echo "${COMPREPLY[@]}"';
+  const { stdout } = await box.run('bash', ['--norc'], { input: `${script}\n${tab}` });
+  expect(stdout.split(' ')).toEqual(verbs);
+});
