@@ -56,7 +56,7 @@ export const TABLE = {
     { stricter: Math.min },
   ),
   jobBudget: optional(kind.amount, 'Cap for any job.', { stricter: smaller }),
-  apiBudget: setting(kind.amount, FIFTY_DOLLARS, 'Cap for a job billed by API key.', { stricter: smaller }),
+  apiBudget: setting(kind.amount, FIFTY_DOLLARS, 'Cap for a job that can cost money.', { stricter: smaller }),
   reserve: optional(kind.percent, 'Share of the usage window that a job leaves for you.', { stricter: Math.max }),
   startTimeout: setting(seconds, 2 * MINUTE, 'Wait for the first output of `claude`. A plain number is seconds.'),
   silenceTimeout: setting(seconds, 30 * MINUTE, 'A run silent this long has hung. A plain number is seconds.'),
