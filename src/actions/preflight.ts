@@ -1,9 +1,11 @@
 import { readdirSync } from 'node:fs';
+import { execa } from 'execa';
 import which from 'which';
 import { canLogIn, loginAdvice } from '../claude/auth.ts';
 import { pushBlockEnv } from '../guard/push-block.ts';
 import type { Job } from '../jobs/job.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
 
 /**
  * The check before bedtime. It spends no tokens, and means most under the scheduler, which may lack what the terminal
@@ -14,10 +16,20 @@ export async function preflight({ project, setup, terms }: Job, env: NodeJS.Proc
   const { claude, billing } = setup;
   if (!(await canLogIn(billing, { claude, cwd: project, env }))) throw new Failure(loginAdvice(billing));
   await pushBlockEnv(project, env);
-  const tools = terms.sandbox && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
-  if (tools.some((tool) => !which.sync(tool, { path: env.PATH, nothrow: true }))) {
+  if (terms.sandbox && process.platform === 'linux') await trySandbox(env);
+}
+
+/** Being installed is not enough: some systems deny bubblewrap its namespaces. */
+async function trySandbox(env: NodeJS.ProcessEnv): Promise<void> {
+  if (['bwrap', 'socat'].some((tool) => !which.sync(tool, { path: env.PATH, nothrow: true }))) {
     throw new Failure("Claude Code's sandbox needs bubblewrap and socat. Install both, or leave out --sandbox.");
   }
+  const options = { env, extendEnv: false, reject: false };
+  const { failed, stderr } = await execa('bwrap', ['--ro-bind', '/', '/', '--unshare-net', 'true'], options);
+  if (failed)
+    throw new Failure(
+      `The sandbox cannot start (${oneLine(stderr, 200)}). Allow bwrap user namespaces, or leave out --sandbox.`,
+    );
 }
 
 function enterProject(project: string): void {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, inSeconds, inTurn } from '../support/mock-api.ts';
+import { needSandbox } from '../support/needs.ts';
 import { DONE, limitedUntil, night } from '../support/night.ts';
 
 const write = (file_path, content = 'text') => ({ tool: { name: 'Write', input: { file_path, content } } });
@@ -124,6 +125,7 @@ test('no prompt is sent when the guard does not load', async (context) => {
 });
 
 test('--sandbox confines the shell, and git add -A still works', async (context) => {
+  needSandbox(context);
   const world = await night(context);
   const { box } = world;
   const outside = join(box.home, 'outside.txt');
@@ -135,6 +137,17 @@ test('--sandbox confines the shell, and git add -A still works', async (context)
   expect(existsSync(outside)).toBe(false);
   expect(box.git('show', '--name-only', '--format=%s')).toBe('Made\n\nmade.txt');
   expect(box.git('status', '--porcelain')).toBe('');
+});
+
+test('a sandbox that cannot start is refused when scheduling', async (context) => {
+  const { box, claude, jobs } = await night(context, { systemd: false });
+  box.write(join(box.bin, 'bwrap'), '#!/bin/sh\necho "No permissions to create new namespace" >&2; exit 1\n', 0o755);
+  box.write(join(box.bin, 'socat'), '#!/bin/sh\n', 0o755);
+  await claude.print('Build the parser');
+  expect((await box.cli(['schedule', '1h', '--sandbox'])).stderr).toMatch(
+    /^Not scheduled.*No permissions.*leave out --sandbox/,
+  );
+  expect(await jobs()).toEqual([]);
 });
 
 test("a cloned repository's settings add rules and tighten, but widen nothing and run nothing", async (context) => {

@@ -5,11 +5,10 @@ import { uncommitted } from '../../src/snapshots/repository.ts';
 import { removeSandboxLeftovers, sandboxGitEnv, sandboxGitPaths } from '../../src/snapshots/sandbox.ts';
 import { realClaude } from '../support/claude.ts';
 import { bash, inTurn } from '../support/mock-api.ts';
-import { need } from '../support/needs.ts';
+import { needSandbox } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-const needSandbox = (context) =>
-  need(context, existsSync('/usr/bin/bwrap') && existsSync('/usr/bin/socat'), 'bubblewrap and socat');
+const needSandbox = (context) => needSandbox(context);
 
 for (const start of ['project', 'project/[app]', 'linked', 'linked/app']) {
   test(`a sandboxed agent started in ${start} can add everything and commit`, async (context) => {
