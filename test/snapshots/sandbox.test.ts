@@ -8,8 +8,6 @@ import { bash, inTurn } from '../support/mock-api.ts';
 import { needSandbox } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-const needSandbox = (context) => needSandbox(context);
-
 for (const start of ['project', 'project/[app]', 'linked', 'linked/app']) {
   test(`a sandboxed agent started in ${start} can add everything and commit`, async (context) => {
     needSandbox(context);
