@@ -8,6 +8,6 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 30_000, interval: 50 } },
     // Most tests wait on real timers and processes, so more workers than cores pay off.
-    maxWorkers: 6,
+    maxWorkers: 5,
   },
 });
