@@ -2,7 +2,7 @@ import { describeLimit } from '../limits/limit.ts';
 import { limitInText } from '../limits/text.ts';
 import { draftResumeNote } from '../run/project-files.ts';
 import { inspect, uncommitted } from '../snapshots/repository.ts';
-import { takeSnapshot } from '../snapshots/take.ts';
+import { takeSnapshotAndList } from '../snapshots/take.ts';
 import { formatMoment } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
@@ -16,17 +16,18 @@ export async function rescueSubagentWork(failure: string, cwd: string, now: numb
 
   const position = await inspect(cwd);
   const top = position?.top ?? cwd;
-  const saving = takeSnapshot(top, `a subagent hit the ${describeLimit(limit)}`).then(
-    (snapshot) =>
-      snapshot
+  const { saved, changes } = await takeSnapshotAndList(top, `a subagent hit the ${describeLimit(limit)}`).then(
+    ({ snapshot, changes }) => ({
+      saved: snapshot
         ? `The work is saved in snapshot ${snapshot.name}.`
         : 'There is no snapshot, as this is not a git repository.',
-    (error: unknown) => `The snapshot failed: ${messageOf(error)}`,
+      changes,
+    }),
+    async (error: unknown) => ({ saved: `The snapshot failed: ${messageOf(error)}`, changes: await uncommitted(top) }),
   );
   const reset = limit.resetsAt
     ? `${new Date(limit.resetsAt).toISOString()}, local time ${formatMoment(limit.resetsAt, now)}`
     : 'not known';
-  const [saved, changes] = await Promise.all([saving, uncommitted(top)]);
   const files = changes.slice(0, MOST_FILES).map(({ status, path }) => `- ${status} ${oneLine(path, 200)}`);
 
   draftResumeNote(

@@ -1,8 +1,9 @@
 import { ask, locate, locateNested, type Repository } from './git.ts';
-import { shown } from './paths.ts';
+import { type RawPath, shown } from './paths.ts';
 import { digest, scan } from './scan.ts';
 import { readStatus } from './status.ts';
 
+export type Uncommitted = { status: string; path: string };
 type Position = { top: string; branch?: string; head?: string };
 
 /** Undefined outside git. There is no branch on a detached HEAD, and no head before the first commit. */
@@ -19,10 +20,13 @@ export async function fingerprint(dir: string, env?: NodeJS.ProcessEnv): Promise
 }
 
 /** As `git status --porcelain` lists them, with paths from the top of the work tree. */
-export async function uncommitted(dir: string, env?: NodeJS.ProcessEnv): Promise<{ status: string; path: string }[]> {
+export async function uncommitted(dir: string, env?: NodeJS.ProcessEnv): Promise<Uncommitted[]> {
   const repo = await locate(dir, env);
-  if (!repo) return [];
-  return (await readStatus(repo)).changes.map(({ code, path }) => ({ status: code, path: shown(path) }));
+  return repo ? listed(await readStatus(repo)) : [];
+}
+
+export function listed({ changes }: { changes: { code: string; path: RawPath }[] }): Uncommitted[] {
+  return changes.map(({ code, path }) => ({ status: code, path: shown(path) }));
 }
 
 export function headOf(repo: Repository): Promise<string | undefined> {

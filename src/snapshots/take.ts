@@ -5,6 +5,7 @@ import { excludeIn } from './exclude.ts';
 import { locate, locateNested, type Repository } from './git.ts';
 import { writePatch } from './patch.ts';
 import { type RawPath, shown } from './paths.ts';
+import { listed, type Uncommitted } from './repository.ts';
 import { digest, type Scan, scan } from './scan.ts';
 import { readStatus } from './status.ts';
 import { listSnapshots, named, prune, type Snapshot, withStore } from './store.ts';
@@ -21,7 +22,22 @@ export async function takeSnapshot(
   return repo && snapshotOf(repo, reason);
 }
 
+/** As `takeSnapshot`, with what `uncommitted` would list, which in a large tree is dear to ask twice. */
+export async function takeSnapshotAndList(
+  dir: string,
+  reason: string,
+): Promise<{ snapshot?: Snapshot; changes: Uncommitted[] }> {
+  const repo = await locate(dir);
+  if (!repo) return { changes: [] };
+  const { snapshot, found } = await saveWithNested(repo, reason);
+  return { snapshot, changes: listed(found) };
+}
+
 export async function snapshotOf(repo: Repository, reason: string): Promise<Snapshot> {
+  return (await saveWithNested(repo, reason)).snapshot;
+}
+
+async function saveWithNested(repo: Repository, reason: string): Promise<Omit<Saved, 'all'>> {
   const { snapshot, found } = await withStore(repo, async () => {
     const saved = await save(repo, reason);
     // The work is safe by now; what cannot be pruned is tried again next time.
@@ -32,7 +48,7 @@ export async function snapshotOf(repo: Repository, reason: string): Promise<Snap
     // Listed as not stored either way, so a broken one need not fail the whole.
     if (why === 'another repository') await snapshotNested(repo, path, reason).catch(() => {});
   }
-  return snapshot;
+  return { snapshot, found };
 }
 
 /** For a caller that holds the store. Reuses the newest snapshot if nothing has changed since. */
