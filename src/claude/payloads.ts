@@ -47,11 +47,16 @@ export function stop(reason: string): HookReply {
   return { continue: false, stopReason: reason };
 }
 
-/** For PreToolUse, where `stop` alone would still let the tool run. */
+/** Refuses one call at PreToolUse. The turn goes on. */
 export function denyTool(reason: string): HookReply {
   return {
     hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
   };
+}
+
+/** Ends the turn from PreToolUse, without letting the tool run first. */
+export function stopAtTool(reason: string): HookReply {
+  return { ...denyTool(reason), ...stop(reason) };
 }
 
 /** Puts text in front of the model without blocking it. */

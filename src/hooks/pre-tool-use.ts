@@ -1,4 +1,4 @@
-import { denyTool, stop } from '../claude/payloads.ts';
+import { stopAtTool } from '../claude/payloads.ts';
 import { haltReason } from '../spend/budget.ts';
 import { handoverNotice } from './shared/handover.ts';
 import { respond } from './shared/respond.ts';
@@ -6,5 +6,5 @@ import { respond } from './shared/respond.ts';
 // Started only for a session that is halted or handed over. It stops a turn that was already under way.
 respond(({ session_id: id }) => {
   const reason = handoverNotice(id)?.text ?? haltReason(id);
-  return reason ? { ...denyTool(reason), ...stop(reason) } : undefined;
+  return reason ? stopAtTool(reason) : undefined;
 });

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { denyTool, type HookInput, type HookReply, stop } from '../claude/payloads.ts';
+import { denyTool, type HookInput, type HookReply, stopAtTool } from '../claude/payloads.ts';
 import { READ_ONLY_TOOLS, subjectOf } from '../claude/tools.ts';
 import { isRunNote } from '../guard/file-write.ts';
 import { scopeFor } from '../guard/scope.ts';
@@ -15,20 +15,17 @@ import { runningJob } from './shared/running-job.ts';
 keepBytecode();
 
 // One program answers three events, so that its word at SessionStart proves that the guard itself can run.
-respond(
-  (input) => {
-    const job = runningJob();
-    if (input.hook_event_name === 'PreToolUse') return judge(job, input);
-    if (input.hook_event_name === 'PermissionRequest') return grantNotes(job, input);
-    writeFileSync(2, process.env.OVERTIME_NONCE ?? '');
-    return undefined;
-  },
-  (message) => ({ ...denyTool(message), ...stop(message) }),
-);
+respond((input) => {
+  const job = runningJob();
+  if (input.hook_event_name === 'PreToolUse') return judge(job, input);
+  if (input.hook_event_name === 'PermissionRequest') return grantNotes(job, input);
+  writeFileSync(2, process.env.OVERTIME_NONCE ?? '');
+  return undefined;
+}, stopAtTool);
 
 function judge(job: Job, { tool_name: tool = '', tool_input: input = {}, cwd }: HookInput): HookReply | undefined {
   const halt = hasEnded(job.id) ? 'The job has ended.' : runHalt(job.id);
-  if (halt) return { ...denyTool(halt), ...stop(halt) };
+  if (halt) return stopAtTool(halt);
   const reason =
     isReadOnly(job) && !READ_ONLY_TOOLS.includes(tool)
       ? 'The session is in plan mode, so this run only reads. Put what you would do in your last message.'

@@ -2,15 +2,15 @@ import { budgetMessage, dollarCap } from '../jobs/caps.ts';
 import type { StartedJob } from '../jobs/job.ts';
 import { budgetStatus } from '../spend/budget.ts';
 import { haltAtCap } from '../spend/fuse.ts';
-import { meter } from '../spend/meter.ts';
+import type { Spend } from '../spend/meter.ts';
 
 /** `spent` is for when Claude Code has stopped at it, and gives the reason. */
 type Allowance = { dollars: number; spent(): string };
 
 /** The dollars that the next attempt may spend: what the job's budget or its session's leaves, whichever is less. */
-export function allowanceOf(job: StartedJob): Allowance | undefined {
+export function allowanceOf(job: StartedJob, metered: Spend): Allowance | undefined {
   const { session, unloggedUsd = 0 } = job.run;
-  const own = dollarCap(job, meter(session.transcript));
+  const own = dollarCap(job, metered);
   const fuse = budgetStatus(session);
   const allowances: Allowance[] = own ? [{ dollars: own.left, spent: () => budgetMessage(own.cap) }] : [];
   if (fuse?.cap.unit === 'usd') {

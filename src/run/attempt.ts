@@ -39,8 +39,8 @@ export async function attempt(
   const redact = redactor(env);
   const nonce = randomUUID();
   const before = await fingerprint(tree.top, env);
-  const allowance = allowanceOf(job);
-  const meteredBefore = meter(job.run.session.transcript).usd;
+  const meteredBefore = meter(job.run.session.transcript);
+  const allowance = allowanceOf(job, meteredBefore);
   let reported = '';
   try {
     await writeRunFiles(job, env, nonce);
@@ -74,7 +74,7 @@ export async function attempt(
     if (ending.how !== 'halted') recordDenials(id, seen.denials, redact);
     return {
       ending: { ...ending, why: redact(ending.why) },
-      unloggedUsd: Math.max(0, seen.usd - (meter(job.run.session.transcript).usd - meteredBefore)),
+      unloggedUsd: Math.max(0, seen.usd - (meter(job.run.session.transcript).usd - meteredBefore.usd)),
       lastMessage: clip(redact(readVerdictIn(seen.lastText).rest), 8000),
     };
   } finally {
