@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { jobFile } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
+import { oweOutcome } from '../jobs/outcome-owed.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { hasEnded } from '../jobs/store.ts';
 import { writeVerdict } from '../jobs/verdict.ts';
@@ -10,7 +11,6 @@ import { writeAtomic } from '../system/files.ts';
 import { waitFor } from '../system/wait.ts';
 import { preflight } from './preflight.ts';
 import { withSessionLock } from './schedule.ts';
-import { oweOutcome } from './settle.ts';
 
 /**
  * A job's first step: the check before bedtime, then the wait for whoever is scheduling it to make it the session's

@@ -1,9 +1,9 @@
-import { existsSync, rmSync, unlinkSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { jobFile } from '../jobs/files.ts';
+import { takeDebt } from '../jobs/outcome-owed.ts';
 import { readEntry } from '../jobs/store.ts';
 import { removeRunFiles } from '../run/project-files.ts';
 import { SECOND } from '../system/clock.ts';
-import { unlessMissing, writeAtomic } from '../system/files.ts';
 import { stopMarked } from '../system/processes.ts';
 import { announceEnd } from './announce.ts';
 
@@ -19,22 +19,4 @@ export async function settle(id: string): Promise<void> {
 export async function stopRun(id: string): Promise<void> {
   await stopMarked(id, 5 * SECOND);
   removeRunFiles(id);
-}
-
-/** From here on the user counts on the job, and is to hear how it ends, whoever ends it. */
-export function oweOutcome(id: string): void {
-  writeAtomic(jobFile(id, 'outcome-owed'), '');
-}
-
-export function owesOutcome(id: string): boolean {
-  return existsSync(jobFile(id, 'outcome-owed'));
-}
-
-/** Of racing callers one gets true. Deleting a file works on a full disk, where making one may not. */
-function takeDebt(id: string): boolean {
-  const taken = unlessMissing(() => {
-    unlinkSync(jobFile(id, 'outcome-owed'));
-    return true;
-  });
-  return taken ?? false;
 }

@@ -5,6 +5,7 @@ import { recordEvent } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
 import { finish, type Next } from '../jobs/next.ts';
+import { owesOutcome } from '../jobs/outcome-owed.ts';
 import { hasEnded, readJob, saveJob } from '../jobs/store.ts';
 import { type FinalState, writeVerdict } from '../jobs/verdict.ts';
 import { readEnvironment } from '../run/environment.ts';
@@ -15,7 +16,7 @@ import { admit } from './admit.ts';
 import { observe } from './observe.ts';
 import { replacement } from './replaced.ts';
 import { type Progress, recover, runJob } from './run-job.ts';
-import { owesOutcome, settle, stopRun } from './settle.ts';
+import { settle, stopRun } from './settle.ts';
 import { pulseOf, timerOf } from './timer.ts';
 
 /** A timer that ticks while its step runs is lost, so this close to the due time the step stays. */

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { jobDir, jobFile, jobsDir } from '../jobs/files.ts';
+import { owesOutcome } from '../jobs/outcome-owed.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { deleteJob, hasEnded, jobIds, readEntry } from '../jobs/store.ts';
 import { markRead } from '../jobs/unread.ts';
@@ -13,7 +14,6 @@ import { messageOf } from '../system/errors.ts';
 import { changedAt, listDir, writeAtomic } from '../system/files.ts';
 import { stateDir } from '../system/folders.ts';
 import { replacement } from './replaced.ts';
-import { owesOutcome } from './settle.ts';
 import { timerOf } from './timer.ts';
 
 export type Swept = { repaired: string[]; dismantled: string[]; pruned: string[]; problems: string[] };

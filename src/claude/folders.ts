@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { homeDir } from '../system/folders.ts';
 
 export function claudeDir(): string {
-  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homeDir(), '.claude'));
+  return resolve(process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`);
 }
 
 /** Claude Code's own state, such as the account. By default it lies beside `claudeDir`, not in it. */
@@ -12,7 +12,7 @@ export function claudeStateFile(): string {
 
 /** The folder beside a transcript that holds its subagents' transcripts and large tool results. */
 export function sideDir(transcript: string): string {
-  return transcript.replace(/\.jsonl$/, '');
+  return transcript.endsWith('.jsonl') ? transcript.slice(0, -'.jsonl'.length) : transcript;
 }
 
 export function tasksDir(sessionId: string): string {

@@ -8,12 +8,6 @@ import { buildProgram } from './program.ts';
 /** Every other verb first sweeps up after crashes. These must touch nothing, start at once, or do their own sweeping. */
 const UNSWEPT = ['check', 'completions', 'cleanup', 'doctor', 'self-test', 'step', 'wait', 'stand-in', 'wrap'];
 
-// A reader such as `head` may leave early.
-process.stdout.on('error', (error) => {
-  if (codeOf(error) !== 'EPIPE') throw error;
-  process.exit();
-});
-
 main(process.argv.slice(2)).catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { description, version } from '../../package.json';
+import { print } from './output.ts';
 
 /** Each verb is the file of its name in verbs/. One with no summary is internal. */
 const VERBS = {
@@ -35,6 +36,7 @@ export async function buildProgram(wanted: (verb: string) => boolean): Promise<C
     .description(description)
     .version(version)
     .enablePositionalOptions()
+    .configureOutput({ writeOut: (text) => print(text.replace(/\n$/, '')) })
     .exitOverride();
   for (const [verb, summary] of Object.entries(VERBS)) {
     const command = program.command(verb, { hidden: !summary }).description(summary ?? '');

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { parseStatusInput } from '../claude/status-input.ts';
-import { surveySettings } from '../settings/load.ts';
 import { readGauge } from '../spend/gauge.ts';
 import { raiseWarning } from '../spend/warning.ts';
 import { messageOf } from '../system/errors.ts';
@@ -17,11 +16,13 @@ async function main(payload: string, beside: string | undefined): Promise<void> 
   // Loaded only when needed: node:child_process alone would double the cost of a refresh.
   const theirs = beside && (await import('./shared/status-beside.ts')).runBeside(beside, payload);
   const { line, warning } = await ours(payload, Date.now());
-  const sent = warning && sendWarning(warning);
+  const sent = warning && (await import('./shared/status-warning.ts')).sendWarning(warning);
   const above = await theirs;
   // Their last colour must not run on into our line.
   writeStdout(above ? `${above}${above.includes('\x1b') ? '\x1b[0m' : ''}\n${line}\n` : `${line}\n`);
   await sent;
+  // Quicker than Node's own winding down.
+  process.exit();
 }
 
 async function ours(payload: string, now: number): Promise<{ line: string; warning?: string }> {
@@ -42,11 +43,4 @@ async function ours(payload: string, now: number): Promise<{ line: string; warni
 async function headlineOf(sessionId: string, now: number): Promise<string | undefined> {
   if (!existsSync(`${sessionDir(sessionId)}/job.json`)) return undefined;
   return (await import('../jobs/headline.ts')).jobHeadline(sessionId, now);
-}
-
-async function sendWarning(body: string): Promise<void> {
-  const { notify } = await import('../system/notify.ts');
-  const { settings } = surveySettings();
-  const channels = { desktop: settings.notify, command: settings.notifyCommand };
-  await notify({ event: 'warning', title: 'Claude Code is near its usage limit', body }, channels);
 }

@@ -7,9 +7,6 @@ export type Amount = v.InferOutput<typeof Amount>;
 
 const ADVICE = 'Try $5 (in a shell, 5usd) for dollars, or 200k for tokens.';
 const SCALES: Record<string, number> = { k: 1e3, thousand: 1e3, m: 1e6, million: 1e6, b: 1e9, billion: 1e9 };
-const FORM = new RegExp(
-  String.raw`^(\$|us\$|usd)? ?(${NUMBER}) ?(${Object.keys(SCALES).join('|')})? ?(?:(\$|usd|dollars?)|(tok|tokens?))?$`,
-);
 const GROUPED = /(?<![\d.,_])[1-9]\d{0,2}([,_ ])\d{3}(?:\1\d{3})*(?![\d,_])/;
 
 /** `$1`, `1$` and `$0.10` are dollars; `200k`, `1.5m` and `200000` are tokens. */
@@ -17,7 +14,9 @@ export function parseAmount(text: string): Amount {
   const typed = tidy(text).replace(GROUPED, (digits) => digits.replace(/\D/g, ''));
   if (/\d,\d/.test(typed)) throw unreadable(text, 'an amount', 'A comma is ambiguous: write decimals with a point.');
   if (/^\$?[-−]\$?[\d.]/.test(typed)) throw notPositive(text);
-  const [, before, digits, scale, after, tokens] = FORM.exec(typed) ?? [];
+  const scales = Object.keys(SCALES).join('|');
+  const form = String.raw`^(\$|us\$|usd)? ?(${NUMBER}) ?(${scales})? ?(?:(\$|usd|dollars?)|(tok|tokens?))?$`;
+  const [, before, digits, scale, after, tokens] = new RegExp(form).exec(typed) ?? [];
   if (!digits || (before && tokens)) throw unreadable(text, 'an amount', ADVICE);
 
   const value = Number((Number(digits) * (SCALES[scale ?? ''] ?? 1)).toFixed(6));
@@ -33,7 +32,7 @@ export function parseAmount(text: string): Amount {
 export function formatAmount({ unit, value }: Amount): string {
   if (unit === 'usd') {
     if (value >= 0.00005 && value < 0.01) return `$${Number(value.toFixed(4))}`;
-    return `$${value.toFixed(2).replace(/\.00$/, '')}`;
+    return `$${value.toFixed(2).replace('.00', '')}`;
   }
   const rounded = Number(value.toPrecision(4));
   if (rounded < 1e3) return `${Math.round(value)} ${value === 1 ? 'token' : 'tokens'}`;

@@ -1,15 +1,14 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Failure, messageOf } from '../system/errors.ts';
 import { unlessMissing } from '../system/files.ts';
 import { configHome } from '../system/folders.ts';
 import { isObject } from '../system/json.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, withoutBom } from '../system/text.ts';
 
 const LARGEST_FILE = 64 * 1024;
 
 export function configFile(): string {
-  return join(configHome(), 'overtime/config.json');
+  return `${configHome()}/overtime/config.json`;
 }
 
 /** What a settings file holds, still unchecked. Nothing if it is missing or empty. */
@@ -32,7 +31,7 @@ export function asTyped(value: unknown): string {
 
 function parse(text: string): unknown {
   try {
-    return JSON.parse(text.replace(/^\ufeff/, '').trimEnd() || '{}');
+    return JSON.parse(withoutBom(text).trimEnd() || '{}');
   } catch (error) {
     const lineOf = (_all: string, at: string): string => `on line ${text.slice(0, Number(at)).split('\n').length}`;
     throw new Error(oneLine(messageOf(error).replace(/at position (\d+).*/, lineOf), 120));

@@ -63,9 +63,9 @@ export const program: Kind<string> = {
   },
 };
 
-export const sentences: Kind<string[]> = list('list of text', /\r?\n/, line.parse);
+export const sentences: Kind<string[]> = /* @__PURE__ */ list('list of text', /\r?\n/, line.parse);
 
-export const variableNames: Kind<string[]> = list('list of names', /[\s,]+/, (item) => {
+export const variableNames: Kind<string[]> = /* @__PURE__ */ list('list of names', /[\s,]+/, (item) => {
   if (/^[A-Za-z_]\w*$/.test(item)) return item;
   throw unreadable(item, 'the name of a variable', 'Give names alone, such as NPM_TOKEN,DATABASE_URL.');
 });

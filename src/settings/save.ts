@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { linkTarget, unlessMissing, writeAtomic } from '../system/files.ts';
 import { configFile, readSettingsFile } from './file.ts';
-import { findKey, parseKey, settingOf } from './table.ts';
+import { keyIn } from './setting.ts';
+import { parseKey, settingOf, TABLE } from './table.ts';
 
 /** Checks the value and stores it in config.json. Other keys stay as they are, right or wrong. */
 export function saveSetting(name: string, text: string): void {
@@ -21,7 +22,7 @@ export function unsetSetting(name: string): boolean {
 }
 
 function without(entries: Record<string, unknown>, key: string): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(entries).filter(([name]) => name !== key && findKey(name) !== key));
+  return Object.fromEntries(Object.entries(entries).filter(([name]) => name !== key && keyIn(TABLE, name) !== key));
 }
 
 function write(entries: Record<string, unknown>): void {

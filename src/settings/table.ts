@@ -1,22 +1,12 @@
 import { HOUR, MINUTE, SECOND } from '../system/clock.ts';
 import { Misuse } from '../system/errors.ts';
 import type { Amount } from './amount.ts';
-import type { Kind } from './kinds.ts';
 import * as kind from './kinds.ts';
+import { METERING } from './metering.ts';
 import { nearest } from './nearest.ts';
-import { prices } from './prices.ts';
+import { keyIn, optional, type Setting, setting, type ValuesOf } from './setting.ts';
 import { quoted } from './typed.ts';
 
-type Setting<T, Default = T | undefined> = {
-  kind: Kind<T>;
-  default: Default;
-  about: string;
-  variable?: string;
-  /** The stricter of two values. A repository may set only the keys that have this. */
-  stricter?(mine: T, theirs: T): T;
-};
-
-const FIFTY_DOLLARS: Amount = { unit: 'usd', value: 50 };
 const seconds = kind.duration(SECOND, 1);
 
 export const TABLE = {
@@ -56,7 +46,9 @@ export const TABLE = {
     { stricter: Math.min },
   ),
   jobBudget: optional(kind.amount, 'Cap for any job.', { stricter: smaller }),
-  apiBudget: setting(kind.amount, FIFTY_DOLLARS, 'Cap for a job that can cost money.', { stricter: smaller }),
+  apiBudget: setting(kind.amount, { unit: 'usd', value: 50 }, 'Cap for a job that can cost money.', {
+    stricter: smaller,
+  }),
   reserve: optional(kind.percent, 'Share of the usage window that a job leaves for you.', { stricter: Math.max }),
   startTimeout: setting(seconds, 2 * MINUTE, 'Wait for the first output of `claude`. A plain number is seconds.'),
   silenceTimeout: setting(seconds, 30 * MINUTE, 'A run silent this long has hung. A plain number is seconds.'),
@@ -66,16 +58,7 @@ export const TABLE = {
     'How long a background command may outlive the result. A plain number is seconds.',
   ),
   retryDelay: setting(seconds, 30 * SECOND, 'First back-off after an outage. A plain number is seconds.'),
-  defaultBudget: setting(kind.amount, FIFTY_DOLLARS, 'What `/goal` arms when no budget is set.'),
-  sessionBudget: optional(kind.amount, 'Cap for every session, counted from its start.', {
-    variable: 'BURNSTOP_BUDGET',
-  }),
-  warnAt: optional(
-    kind.tokens,
-    'Tokens in five hours that stand for 95% when Claude Code gives no figure. Unset: 90,000.',
-    { variable: 'CLAUDE_OVERTIME_WARN_AT' },
-  ),
-  prices: setting(prices, {}, "Models' prices, in US dollars per million tokens."),
+  ...METERING,
   resumeText: setting(kind.line, 'proceed', 'What `wrap` types when the limit lifts.', {
     variable: 'CLAUDE_RESUME_TEXT',
   }),
@@ -89,7 +72,7 @@ export const TABLE = {
 };
 
 export type Key = keyof typeof TABLE;
-export type Settings = { [K in Key]: (typeof TABLE)[K]['default'] };
+export type Settings = ValuesOf<typeof TABLE>;
 
 export const KEYS = Object.keys(TABLE) as Key[];
 
@@ -102,27 +85,11 @@ export function formatSetting(key: Key, value: unknown): string {
   return value === undefined ? 'unset' : settingOf(key).kind.format(value);
 }
 
-/** Case, dashes and underscores do not matter: `max-retries` is `maxRetries`. */
-export function findKey(typed: string): Key | undefined {
-  const plain = typed.toLowerCase().replace(/[-_\s]/g, '');
-  return KEYS.find((key) => key.toLowerCase() === plain);
-}
-
 export function parseKey(typed: string): Key {
-  const key = findKey(typed);
+  const key = keyIn(TABLE, typed);
   if (key) return key;
   const meant = KEYS.find((name) => TABLE[name].variable === typed) ?? nearest(typed, KEYS);
   throw new Misuse(`There is no setting ${quoted(typed)}. Did you mean ${meant}?`);
-}
-
-type Extras<T> = Pick<Setting<T>, 'variable' | 'stricter'>;
-
-function setting<T>(of: Kind<T>, initial: NoInfer<T>, about: string, extras?: Extras<NoInfer<T>>): Setting<T, T> {
-  return { kind: of, default: initial, about, ...extras };
-}
-
-function optional<T>(of: Kind<T>, about: string, extras?: Extras<NoInfer<T>>): Setting<T> {
-  return { kind: of, default: undefined, about, ...extras };
 }
 
 function both(mine: boolean, theirs: boolean): boolean {

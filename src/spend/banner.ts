@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import * as v from 'valibot';
 import type { HookInput } from '../claude/payloads.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
@@ -29,5 +28,5 @@ export function warningAtPrompt(input: HookInput, now = Date.now()): string | un
 
 /** units/hook.sh tests for it. */
 function bannerFile(sessionId: string): string {
-  return join(sessionDir(sessionId), 'banner.json');
+  return `${sessionDir(sessionId)}/banner.json`;
 }

@@ -1,9 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Session } from '../claude/session.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
-import { surveySettings } from '../settings/load.ts';
+import { surveyMetering } from '../settings/metering.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
@@ -37,8 +36,6 @@ export type BudgetStatus = Pick<Budget, 'cap' | 'armedBy'> & {
 
 export type Halt = { cap: 'budget' | 'loop'; message: string };
 
-const Halted = v.object({ version: v.literal(1), cap: v.picklist(['budget', 'loop']), message: v.string() });
-
 /** units/hook.sh tests for the first two. */
 const FILES = {
   budget: 'budget.json',
@@ -50,7 +47,7 @@ const FILES = {
 
 export function budgetStatus({ id, transcript }: Session): BudgetStatus | undefined {
   const budget = readBudget(id);
-  return budget && statusOf(id, budget, currentReading(transcript).tally, surveySettings().settings.prices);
+  return budget && statusOf(id, budget, currentReading(transcript).tally, surveyMetering().settings.prices);
 }
 
 export function statusOf(sessionId: string, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {
@@ -130,7 +127,8 @@ export function haltReason(sessionId: string): string | undefined {
 export function readHalt(sessionId: string): Halt | undefined {
   const path = fileOf(sessionId, 'halted');
   if (!existsSync(path)) return undefined;
-  const halt = parseIfValid(Halted, readText(path));
+  const schema = v.object({ version: v.literal(1), cap: v.picklist(['budget', 'loop']), message: v.string() });
+  const halt = parseIfValid(schema, readText(path));
   return {
     cap: halt?.cap ?? 'budget',
     message: halt?.message ?? 'overtime halted this session. /budget-reset goes on.',
@@ -151,5 +149,5 @@ function remove(sessionId: string, ...names: (keyof typeof FILES)[]): void {
 }
 
 function fileOf(sessionId: string, name: keyof typeof FILES): string {
-  return join(sessionDir(sessionId), FILES[name]);
+  return `${sessionDir(sessionId)}/${FILES[name]}`;
 }

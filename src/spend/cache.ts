@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { usageFiles } from '../claude/usage-files.ts';
+import { readWhole } from '../system/bytes.ts';
 import { HOUR } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
@@ -32,7 +32,7 @@ export function currentReading(transcript: string): Reading {
 }
 
 export function cachePath(transcript: string): string {
-  return join(stateDir(), 'spend', hashName(resolve(transcript)));
+  return `${stateDir()}/spend/${hashName(resolve(transcript))}`;
 }
 
 /** A line of JSON, padded to a multiple of eight bytes, then the ledger. */
@@ -51,7 +51,7 @@ export function saveReading<R extends Reading>(path: string, { ledger, slots, ..
 
 export function loadReading<R extends Reading>(path: string): R | undefined {
   try {
-    const bytes = readFileSync(path);
+    const { bytes } = readWhole(path);
     const start = bytes.indexOf(10) + 1;
     const { version, ledgerBytes, ...rest } = JSON.parse(bytes.toString('utf8', 0, start));
     if (version !== 1 || start + ledgerBytes !== bytes.length) return undefined;

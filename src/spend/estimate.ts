@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import * as v from 'valibot';
 import { SECOND } from '../system/clock.ts';
 import { readText, writeAtomic } from '../system/files.ts';
@@ -13,18 +12,17 @@ const SHARE_EVERY = 15 * SECOND;
 
 type Slots = Reading['slots'];
 
-const Shares = v.object({
-  version: v.literal(1),
-  sessions: v.record(v.string(), v.object({ at: v.number(), slots: v.custom<Slots>(Boolean) })),
-});
-
 /**
  * A guess at the 5-hour window, from this session's recent tokens and those that other sessions' status lines have
  * shared. A share that is lost to a race is written again at a later refresh.
  */
 export function estimatePercent(sessionId: string, slots: Slots, warnAt: number | undefined, now: number): number {
-  const path = join(accountDir(), 'recent.json');
-  const { [sessionId]: shared, ...rest } = parseIfValid(Shares, readText(path))?.sessions ?? {};
+  const shares = v.object({
+    version: v.literal(1),
+    sessions: v.record(v.string(), v.object({ at: v.number(), slots: v.custom<Slots>(Boolean) })),
+  });
+  const path = `${accountDir()}/recent.json`;
+  const { [sessionId]: shared, ...rest } = parseIfValid(shares, readText(path))?.sessions ?? {};
   const others = Object.entries(rest).filter(([, share]) => share.at > now - WINDOWS.fiveHour.length);
   const own = recentTokens(slots, now);
   const due = !shared || Math.abs(now - shared.at) >= SHARE_EVERY;

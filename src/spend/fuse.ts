@@ -1,6 +1,6 @@
 import { type HookInput, type HookReply, isWakeUp, stop } from '../claude/payloads.ts';
 import { formatAmount } from '../settings/amount.ts';
-import { surveySettings } from '../settings/load.ts';
+import { surveyMetering } from '../settings/metering.ts';
 import { pause } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import {
@@ -35,8 +35,7 @@ const GOAL_CONTROL = /^\s*\/goal(\s+(clear|stop|off|reset|none|cancel))?\s*$/i;
 export function fuseAtPrompt(input: HookInput): HookReply | undefined {
   const { session_id: id, prompt = '' } = input;
   if (GOAL_CONTROL.test(prompt)) return undefined;
-  // A fault in some other setting must not switch the fuse off.
-  const { settings, errors } = surveySettings();
+  const { settings, errors } = surveyMetering();
   const budget = budgetInForce(id, settings.sessionBudget);
   const halt = readHalt(id);
   if (halt) return stop(halt.message);
@@ -58,7 +57,7 @@ export function fuseAtPrompt(input: HookInput): HookReply | undefined {
 /** For PostToolBatch, and for Stop, which is all that a goal's turns without tools pass through. */
 export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}): Verdict {
   const { session_id: id } = input;
-  const { prices, sessionBudget } = surveySettings().settings;
+  const { prices, sessionBudget } = surveyMetering().settings;
   const budget = budgetInForce(id, sessionBudget);
   const halt = readHalt(id);
   if (halt) return { halt };

@@ -1,10 +1,9 @@
 import type { StatusInput } from '../claude/status-input.ts';
-import { surveySettings } from '../settings/load.ts';
-import type { Settings } from '../settings/table.ts';
+import { surveyMetering } from '../settings/metering.ts';
 import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
 import { estimatePercent } from './estimate.ts';
 import { type Glance, glance } from './glance.ts';
-import { hasPrice, modelOf, totalOf } from './prices.ts';
+import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
 import { emptyReading } from './reading.ts';
 import { noteReportedTotal } from './reported.ts';
 import { recordWindows, type Windows } from './windows.ts';
@@ -30,7 +29,7 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   const figures = windows.fiveHour ?? windows.sevenDay ?? input.windows.fiveHour ?? input.windows.sevenDay;
   if (figures && !budget) return gauge;
 
-  const { prices, warnAt } = surveySettings().settings;
+  const { prices, warnAt } = surveyMetering().settings;
   const reading = transcript ? glance(transcript) : emptyReading();
   if (budget) gauge.budget = statusOf(sessionId, budget, reading.tally, prices);
   if (gauge.budget?.cap.unit === 'usd' && input.cost !== undefined)
@@ -42,7 +41,7 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   return gauge;
 }
 
-function spendOf({ tally }: Glance, prices: Settings['prices']): Gauge['spend'] {
+function spendOf({ tally }: Glance, prices: Prices): Gauge['spend'] {
   const guessed = Object.keys(tally).some((rate) => !hasPrice(modelOf(rate), prices));
   return { usd: totalOf(tally, prices).usd, guessed };
 }

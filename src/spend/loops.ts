@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { HookInput } from '../claude/payloads.ts';
 import { appendLine, makePrivateDir, readText } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
@@ -14,7 +13,7 @@ export function noteStep({ session_id, agent_id, tool_calls = [] }: HookInput): 
   if (!tool_calls.length) return undefined;
   const calls = tool_calls.map((call) => JSON.stringify([call.tool_name, essence(call), call.tool_response]));
   const step = hashName(calls.sort().join());
-  const path = join(stepsDir(session_id), agent_id ? hashName(agent_id) : 'main');
+  const path = `${stepsDir(session_id)}/${agent_id ? hashName(agent_id) : 'main'}`;
   const earlier = readText(path);
   if (earlier === undefined) makePrivateDir(stepsDir(session_id));
   appendLine(path, step, { durable: false });
@@ -39,5 +38,5 @@ function essence({ tool_name, tool_input }: NonNullable<HookInput['tool_calls']>
 }
 
 function stepsDir(sessionId: string): string {
-  return join(sessionDir(sessionId), 'steps');
+  return `${sessionDir(sessionId)}/steps`;
 }

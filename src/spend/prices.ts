@@ -93,6 +93,7 @@ function priceAt(rate: string, prices: Prices): { price: Price; factor: number }
 /** Also finds a model under its dated name, or as a cloud spells it: `us.anthropic.claude-opus-4-5-20251101-v1:0`. */
 function lookUp<T>(table: Record<string, T>, model: string): T | undefined {
   if (Object.hasOwn(table, model)) return table[model];
+  if (Object.hasOwn(LIST, model)) return undefined;
   const plain = model.slice(Math.max(0, model.indexOf('claude-'))).replace(/[-@]20\d{6}|-v\d(:\d)?|\[1m\]/g, '');
   return Object.hasOwn(table, plain) ? table[plain] : undefined;
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { readText, writeAtomic } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
 
@@ -26,5 +25,5 @@ function read(sessionId: string): { spent: number; total: number } | undefined {
 }
 
 function pathOf(sessionId: string): string {
-  return join(sessionDir(sessionId), REPORTED_FILE);
+  return `${sessionDir(sessionId)}/${REPORTED_FILE}`;
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import * as v from 'valibot';
 import { claudeDir } from '../claude/folders.ts';
 import { DAY, formatMoment, HOUR, MINUTE } from '../system/clock.ts';
@@ -38,7 +37,7 @@ const SESSIONS_KEPT = 32;
 
 /** Holds what is known of the account behind this Claude config folder. */
 export function accountDir(): string {
-  return join(stateDir(), 'usage', hashName(claudeDir()));
+  return `${stateDir()}/usage/${hashName(claudeDir())}`;
 }
 
 /**
@@ -138,5 +137,5 @@ function load(): Store {
 }
 
 function storeFile(): string {
-  return join(accountDir(), 'windows.json');
+  return `${accountDir()}/windows.json`;
 }

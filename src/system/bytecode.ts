@@ -1,12 +1,13 @@
 // Compiling is half of what a hook adds to Node's own start. Node 22 has a cache built in: `module.enableCompileCache`.
-import { closeSync, fstatSync, openSync, readSync, rmSync, statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
+import { readWhole } from './bytes.ts';
 import { listDir, writeAtomic } from './files.ts';
 import { stateDir } from './folders.ts';
 
 /** `digest` is a hash of the source, which V8 itself tells from another by length alone. */
-type Program = { name: string; digest: string; source: string; filename: string };
+export type Program = { name: string; digest: string; source: string; filename: string };
 
 const KEPT_FOR = 7 * 24 * 3600_000;
 /** A multiple of eight, since V8 copies data that is not aligned. */
@@ -50,12 +51,8 @@ function compileAll({ source, filename }: Program): Script {
 
 function readPrivate(path: string): Buffer | undefined {
   try {
-    const file = openSync(path, 'r');
-    const { size, uid, mode } = fstatSync(file);
-    const bytes = Buffer.allocUnsafe(size);
-    const whole = readSync(file, bytes, 0, size, 0) === size;
-    closeSync(file);
-    return whole && uid === process.getuid?.() && (mode & 0o077) === 0 ? bytes : undefined;
+    const { bytes, stats } = readWhole(path);
+    return stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0 ? bytes : undefined;
   } catch {
     return undefined;
   }

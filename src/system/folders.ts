@@ -1,4 +1,6 @@
-import { isAbsolute, join } from 'node:path';
+import { join, resolve } from 'node:path';
+
+// The paths that hooks need at every step are made without `join`, which Node would first have to compile.
 
 export function homeDir(): string {
   return process.env.HOME || process.getBuiltinModule('node:os').homedir();
@@ -6,13 +8,13 @@ export function homeDir(): string {
 
 /** units/hook.sh works out the same path. */
 export function stateDir(): string {
-  return join(xdg('XDG_STATE_HOME', '.local/state'), 'overtime');
+  return `${xdg('XDG_STATE_HOME', '.local/state')}/overtime`;
 }
 
 /** What overtime remembers about one Claude Code session. units/hook.sh tests for files in it. */
 export function sessionDir(sessionId: string): string {
   if (!/^[\w-]+$/.test(sessionId)) throw new Error(`Not a session id: ${JSON.stringify(sessionId)}`);
-  return join(stateDir(), 'sessions', sessionId);
+  return `${stateDir()}/sessions/${sessionId}`;
 }
 
 export function configHome(): string {
@@ -26,5 +28,5 @@ export function packageFile(...parts: string[]): string {
 
 function xdg(variable: string, fallback: string): string {
   const value = process.env[variable];
-  return value && isAbsolute(value) ? value : join(homeDir(), fallback);
+  return value?.[0] === '/' ? resolve(value) : resolve(homeDir(), fallback);
 }

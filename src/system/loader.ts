@@ -1,54 +1,52 @@
 #!/usr/bin/env node
-// Every .cjs file in dist/ is this program. It runs the bundle of the same name, compiling only the chunks in use.
-import { readFileSync } from 'node:fs';
+// Every .cjs file in dist/ is this program. It runs one bundle, reading and compiling only the scripts in use.
+import { openSync } from 'node:fs';
 import { Script } from 'node:vm';
-import { restoreScript, saveScript } from './bytecode.ts';
+import { type Program, restoreScript, saveScript } from './bytecode.ts';
+import { readBytes } from './bytes.ts';
 
-/** A bundle's first line, by scripts/build.mjs: its hash, and where each chunk's script lies. */
-type Index = { digest: string; places: Record<string, [start: number, end: number]> };
-type Text = { source: string; filename: string };
+type Place = [start: number, length: number, bytecodeIsKept: boolean];
 type Module = { exports: unknown };
 type Chunk = (module: Module, require: (id: string) => unknown, dirname: string, keep: () => void) => void;
+
+/** Filled in by scripts/bundle.mjs: the bundle's name and hash, and where each chunk's script lies in it. */
+declare const BUNDLE: { name: string; digest: string; places: Record<string, Place> };
 
 declare global {
   /** Has the program start from bytecode from now on. That writes a file, so only those that start often ask. */
   function keepBytecode(): void;
 }
 
-const MAIN = './main.js';
-
-const name = __filename.slice(__dirname.length + 1, -'.cjs'.length);
-const path = `${__dirname}/${name}.bundle`;
-// Read whole, so that a step which runs for hours keeps its own version when the package is replaced.
-const bundle = readFileSync(path);
-const body = bundle.indexOf(10) + 1;
-const { digest, places }: Index = JSON.parse(bundle.toString('utf8', 0, body));
-const main = { name, digest, ...scriptOf(MAIN) };
-const restored = restoreScript(main);
-const chunks: Record<string, Chunk> = (restored ?? compile(main)).runInThisContext();
+const { name, digest, places } = BUNDLE;
+const path = `${__dirname}/${name}-${digest}.bundle`;
+// Held open, so that a step which runs for hours keeps its own version when the package is replaced.
+const bundle = openSync(path, 'r');
+const chunks: Record<string, Chunk> = {};
 const modules: Record<string, Module> = {};
+const unsaved: Program[] = [];
+let keeping = false;
 
-load(MAIN);
+load('./main.js');
 
 function load(id: string): unknown {
-  if (!id.startsWith('./')) return process.getBuiltinModule(id) ?? require(id);
-  if (!modules[id]) {
-    modules[id] = { exports: {} };
-    if (!chunks[id]) Object.assign(chunks, compile(scriptOf(id)).runInThisContext());
-    chunks[id]?.(modules[id], load, __dirname, keep);
-  }
+  if (modules[id]) return modules[id].exports;
+  modules[id] = { exports: id[0] === '.' ? {} : (process.getBuiltinModule(id) ?? require(id)) };
+  if (places[id] && !chunks[id]) Object.assign(chunks, scriptAt(id, places[id]).runInThisContext());
+  chunks[id]?.(modules[id], load, __dirname, keep);
   return modules[id].exports;
 }
 
+function scriptAt(id: string, [start, length, kept]: Place): Script {
+  const source = readBytes(bundle, start, length).toString('latin1');
+  const program = { name: `${name}-${id.slice(2, -3)}`, digest, source, filename: path + id.slice(1) };
+  const restored = kept && restoreScript(program);
+  if (restored) return restored;
+  if (kept) unsaved.push(program);
+  if (keeping) keep();
+  return new Script(source, { filename: program.filename });
+}
+
 function keep(): void {
-  if (!restored) saveScript(main);
-}
-
-function scriptOf(id: string): Text {
-  const [start, end] = places[id] as Index['places'][string];
-  return { source: bundle.toString('utf8', body + start, body + end), filename: `${path}${id.slice(1)}` };
-}
-
-function compile({ source, filename }: Text): Script {
-  return new Script(source, { filename });
+  keeping = true;
+  for (const program of unsaved.splice(0)) saveScript(program);
 }

@@ -1,5 +1,7 @@
 import { readSync, writeSync } from 'node:fs';
+import { allocate, enlarged } from './bytes.ts';
 import { codeOf, Misuse } from './errors.ts';
+import { withoutBom } from './text.ts';
 
 // Setting up process.stdin and process.stdout would cost a hook milliseconds. A library that has touched
 // those leaves the descriptors non-blocking, so readFileSync and writeFileSync fail whenever the other side is slow.
@@ -7,15 +9,11 @@ import { codeOf, Misuse } from './errors.ts';
 const MEGABYTE = 1024 * 1024;
 
 export function readStdin(megabytes = 256): string {
-  const chunks: Buffer[] = [];
+  let bytes = allocate(16 * 1024);
   for (let size = 0; size <= megabytes * MEGABYTE; ) {
-    const chunk = Buffer.allocUnsafe(64 * 1024);
-    const length = whenReady(() => readSync(0, chunk));
-    if (length === 0)
-      return Buffer.concat(chunks)
-        .toString()
-        .replace(/^\ufeff/, '');
-    chunks.push(chunk.subarray(0, length));
+    if (size === bytes.length) bytes = enlarged(bytes, 2 * size);
+    const length = whenReady(() => readSync(0, bytes, size, bytes.length - size, null));
+    if (length === 0) return withoutBom(bytes.toString('utf8', 0, size));
     size += length;
   }
   throw new Misuse(`The input is over ${megabytes} MB, the most that is read.`);

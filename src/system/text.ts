@@ -16,6 +16,10 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+export function withoutBom(text: string): string {
+  return text[0] === '\ufeff' ? text.slice(1) : text;
+}
+
 /** `1 commit`, `3 commits`. */
 export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;

@@ -6,7 +6,6 @@ import type { StruckLimit } from '../jobs/job.ts';
 import { describeLimit } from '../limits/limit.ts';
 import type { Settings } from '../settings/table.ts';
 import { formatMoment } from '../system/clock.ts';
-import { codeOf } from '../system/errors.ts';
 import { describeHold } from '../system/keep-awake.ts';
 import { oneLine } from '../system/text.ts';
 import type { Exit } from './child.ts';
@@ -21,10 +20,6 @@ const LOOK_EVERY = 500;
 
 /** Runs `claude -p`, resuming its session after each limit. stdout gets what one run would have printed. */
 export async function wrapPrint(claude: Program, args: string[], line: CommandLine, settings: Settings): Promise<Exit> {
-  // Claude Code works on when a reader such as `head` leaves. Exiting then would leave it running unseen.
-  process.stdout.removeAllListeners('error').on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE') throw error;
-  });
   const claim = newClaim(settings);
   const output = (resumed: boolean): Output => (line.streams ? streamOutput(resumed) : wholeOutput());
   let attempt = await attemptPrint(claude, { args, output: output(false), stdin: 'inherit' });

@@ -1,13 +1,17 @@
 import { isatty } from 'node:tty';
 import { readCommandLine } from '../claude/command-line.ts';
 import type { Settings } from '../settings/table.ts';
-import { messageOf } from '../system/errors.ts';
+import { codeOf, messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { exitAs, runChild } from './child.ts';
 import { findRealClaude } from './real-claude.ts';
 
 /** Runs Claude Code, resumes it after a limit, and ends this process the way that it ended. */
 export async function wrap(args: string[], settings: Settings): Promise<void> {
+  // Claude Code works on when a reader such as `head` leaves. Exiting then would leave it running unseen.
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+  });
   const claude = findRealClaude(settings.claudeBin);
   const line = readCommandLine(args);
   // A job sees to its own limits.

@@ -1,12 +1,13 @@
 import { Argument, type Command } from 'commander';
 import { menusOf } from '../completion/menus.ts';
 import { SCRIPTS } from '../completion/scripts.ts';
+import { print } from '../output.ts';
 import { buildProgram } from '../program.ts';
 
 export function define(command: Command): void {
   command
     .addArgument(new Argument('<shell>', 'the script says how to load it').choices(Object.keys(SCRIPTS)))
     .action(async (shell: keyof typeof SCRIPTS) => {
-      console.log(SCRIPTS[shell](menusOf(await buildProgram(() => true))));
+      print(SCRIPTS[shell](menusOf(await buildProgram(() => true))));
     });
 }

@@ -3,12 +3,13 @@ import { configFile } from '../../settings/file.ts';
 import { type Survey, surveySettings } from '../../settings/load.ts';
 import { nearest } from '../../settings/nearest.ts';
 import { saveSetting, unsetSetting } from '../../settings/save.ts';
-import { findKey, formatSetting, KEYS, type Key, parseKey } from '../../settings/table.ts';
+import { keyIn } from '../../settings/setting.ts';
+import { formatSetting, KEYS, type Key, parseKey, TABLE } from '../../settings/table.ts';
 import { quoted } from '../../settings/typed.ts';
 import { table } from '../../system/columns.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
 import { oneLine, printable } from '../../system/text.ts';
-import { show } from '../output.ts';
+import { print, show } from '../output.ts';
 
 type Entry = { key: Key; value: unknown; text: string; source: string };
 type Options = { json?: boolean };
@@ -43,7 +44,7 @@ function keyArgument(): Argument {
 
 function list(options: Options, { args: [stray] }: Command): void {
   if (stray !== undefined) {
-    const meant = findKey(stray) ? `get ${stray}` : nearest(stray, ['list', 'get', 'set', 'unset']);
+    const meant = keyIn(TABLE, stray) ? `get ${stray}` : nearest(stray, ['list', 'get', 'set', 'unset']);
     throw new Misuse(`There is no command config ${quoted(stray)}. Did you mean config ${meant}?`);
   }
   const survey = soundSurvey();
@@ -59,13 +60,13 @@ function get(name: string, options: Options): void {
 function set(name: string, words: string[]): void {
   const key = parseKey(name);
   saveSetting(key, words.join(' '));
-  console.log(`Saved ${key} in ${configFile()}. For the default again: overtime-ctl config unset ${key}`);
+  print(`Saved ${key} in ${configFile()}. For the default again: overtime-ctl config unset ${key}`);
   showInForce(key);
 }
 
 function unset(name: string): void {
-  console.log(printable(unsetSetting(name) ? `Removed ${name} from ${configFile()}.` : `${name} was not set.`));
-  const key = findKey(name);
+  print(printable(unsetSetting(name) ? `Removed ${name} from ${configFile()}.` : `${name} was not set.`));
+  const key = keyIn(TABLE, name);
   if (key) showInForce(key);
 }
 
@@ -73,7 +74,7 @@ function showInForce(key: Key): void {
   const survey = surveySettings({ project: process.cwd() });
   const { text, source } = entryOf(key, survey);
   const overridden = source !== configFile() && source !== 'default';
-  console.log(printable(`${key} is ${text}${overridden ? `, because ${source} overrides the file` : ''}.`));
+  print(printable(`${key} is ${text}${overridden ? `, because ${source} overrides the file` : ''}.`));
   for (const error of survey.errors) console.error(printable(error));
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { type Diagnosis, diagnose, hasProblem } from '../../actions/doctor/diagnose.ts';
 import { count, printable } from '../../system/text.ts';
-import { show } from '../output.ts';
+import { print, show } from '../output.ts';
 
 type Options = { live?: boolean; json?: boolean };
 
@@ -15,7 +15,7 @@ export function define(command: Command): void {
       const findings: Diagnosis[] = [];
       for await (const finding of diagnose(process.cwd(), live)) {
         findings.push(finding);
-        if (!json) console.log(printable(line(finding)));
+        if (!json) print(printable(line(finding)));
       }
       const ok = !hasProblem(findings);
       show({ ok, findings }, json, () => summary(findings, live));

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { rehearse } from '../../actions/self-test.ts';
 import { printable } from '../../system/text.ts';
+import { print } from '../output.ts';
 
 export function define(command: Command): void {
-  command.action(() => rehearse((line) => console.log(printable(line))));
+  command.action(() => rehearse((line) => print(printable(line))));
 }

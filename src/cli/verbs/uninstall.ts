@@ -5,7 +5,7 @@ import { claudeDir } from '../../claude/folders.ts';
 import { PLUGIN_ID } from '../../claude/plugin.ts';
 import { liveJobs } from '../../jobs/store.ts';
 import { stateDir } from '../../system/folders.ts';
-import { show } from '../output.ts';
+import { print, show } from '../output.ts';
 
 type Options = { dryRun?: boolean; json?: boolean };
 
@@ -20,7 +20,7 @@ export function define(command: Command): void {
         .map(({ id }) => id);
       for (const id of cancelled) {
         if (!dryRun) await cancelJob(id);
-        if (!json) console.log(`${dryRun ? 'Would cancel' : 'Cancelled'} job ${id}.`);
+        if (!json) print(`${dryRun ? 'Would cancel' : 'Cancelled'} job ${id}.`);
       }
       show({ ...(await uninstall(dryRun)), cancelled }, json, (result) => render(result, dryRun));
     });

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { type WrapFlags, wrapSettings } from '../../wrapper/settings.ts';
 import { wrap } from '../../wrapper/wrap.ts';
+import { print } from '../output.ts';
 
 export function define(command: Command): void {
   command
@@ -21,6 +22,6 @@ export function define(command: Command): void {
       const settings = wrapSettings(flags);
       if (!flags.selfTest) return wrap(args, settings);
       const { rehearseWrap } = await import('../../wrapper/self-test.ts');
-      return rehearseWrap(settings.resumeText, console.log);
+      return rehearseWrap(settings.resumeText, print);
     });
 }

@@ -43,5 +43,5 @@ function bar(percent: number): string {
 }
 
 function budgetText({ spent, cap }: BudgetStatus): string {
-  return `budget ${formatAmount(spent).replace(/ tokens?$/, '')}/${formatAmount(cap)}`;
+  return `budget ${formatAmount(spent).split(' ')[0]}/${formatAmount(cap)}`;
 }
