@@ -1,6 +1,8 @@
-import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
-import { MAIN, readUsageRows } from '../claude/usage-files.ts';
+import { closeSync, openSync, type Stats, statSync } from 'node:fs';
+import { MAIN } from '../claude/usage-files.ts';
+import { readUsageRows } from '../claude/usage-lines.ts';
 import type { Counts, UsageRow } from '../claude/usage-rows.ts';
+import { readBytes } from '../system/bytes.ts';
 import { MINUTE } from '../system/clock.ts';
 import { hash } from '../system/hash.ts';
 import { Ledger } from './ledger.ts';
@@ -55,7 +57,15 @@ export function advance(reading: Reading, files: Iterable<[string, string]>, lis
     if (known && (known.inode !== stats.ino || known.size >= stats.size)) return undefined;
 
     const model = reading.files[MAIN]?.model ?? 'unknown';
-    const cursor = known ?? { inode: stats.ino, size: 0, modified: 0, offset: 0, seal: 0, model, tally: {} };
+    const cursor = known ?? {
+      inode: stats.ino,
+      size: 0,
+      modified: stats.mtimeMs,
+      offset: 0,
+      seal: 0,
+      model,
+      tally: {},
+    };
     reading.files[name] = cursor;
     bytes += stats.size - cursor.offset;
     if (!readOn(path, stats, cursor, (row) => count(reading, cursor, row, listener))) return undefined;
@@ -78,9 +88,8 @@ function readOn(path: string, stats: Stats, cursor: Cursor, visit: (row: UsageRo
 }
 
 function sealOf(file: number, offset: number): number {
-  const bytes = Buffer.alloc(Math.min(SEAL_BYTES, offset));
-  readSync(file, bytes, 0, bytes.length, offset - bytes.length);
-  return hash(bytes.toString('latin1'));
+  const length = Math.min(SEAL_BYTES, offset);
+  return hash(readBytes(file, offset - length, length).toString('latin1'));
 }
 
 function count(reading: Reading, cursor: Cursor, { id, model, used, time }: UsageRow, listener?: Listener): void {
@@ -90,7 +99,7 @@ function count(reading: Reading, cursor: Cursor, { id, model, used, time }: Usag
   const rate = rateOf(cursor.model, used);
   addTo(reading.tally, rate, added);
   addTo(cursor.tally, rate, added);
-  if (reading.latest.push([rate, used.counts]) > LATEST_CALLS) reading.latest.shift();
+  reading.latest[(reading.ledger.size - 1) % LATEST_CALLS] = [rate, used.counts];
   const at = Date.parse(time ?? '');
   const slot = Math.floor(at / SLOT);
   if (slot > 0) reading.slots[slot] = (reading.slots[slot] ?? 0) + added[0] + added[1] + added[3];

@@ -1,4 +1,8 @@
-import { expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { usageFiles } from '../../src/claude/usage-files.ts';
+import { parseUsageRow } from '../../src/claude/usage-rows.ts';
+import { skimUsageRows } from '../../src/claude/usage-skim.ts';
 import { realClaude } from '../support/claude.ts';
 import { bash, inTurn } from '../support/mock-api.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -41,6 +45,18 @@ test("dollars equal Claude Code's own, with subagents, several models and a comp
   expect(Object.keys(spend.byModel)).toHaveLength(4);
   expect(spend.byAgent.compaction.output).toBe(5000);
   expect(spend.usd).toBeCloseTo(total_cost_usd, 8);
+
+  // In a long session the same replies are skimmed.
+  const replies = [...usageFiles(claude.transcript(session_id)).values()]
+    .flatMap((path) => readFileSync(path, 'latin1').split('\n'))
+    .filter((line) => line.includes('"type":"assistant"'));
+  const parsed = replies.map(parseUsageRow);
+  const parse = vi.spyOn(JSON, 'parse');
+  const skimmed = replies.flatMap((line) => skimUsageRows([line]));
+  const fallbacks = parse.mock.calls.length;
+  parse.mockRestore();
+  expect(replies.length).toBeGreaterThan(5);
+  expect({ skimmed, fallbacks }).toEqual({ skimmed: parsed, fallbacks: 0 });
 });
 
 test('an endless task stops at the step that reaches BURNSTOP_BUDGET, and stays stopped', async (context) => {

@@ -105,14 +105,17 @@ function usageOf({ input, output, cacheRead, cacheWrite }, forAnHour) {
     cache_creation_input_tokens: cacheWrite,
     cache_read_input_tokens: cacheRead,
     output_tokens: output,
+    output_tokens_details: { thinking_tokens: 0 },
     server_tool_use: { web_search_requests: 0, web_fetch_requests: 0 },
     service_tier: 'standard',
     cache_creation: {
       ephemeral_1h_input_tokens: forAnHour ? cacheWrite : 0,
       ephemeral_5m_input_tokens: forAnHour ? 0 : cacheWrite,
     },
+    inference_geo: '',
     iterations: [],
     speed: 'standard',
+    fallback_credit: null,
   };
 }
 
