@@ -3,7 +3,7 @@ import { allocate, enlarged } from '../system/bytes.ts';
 import { parseUsageRow, USAGE_MARK, type UsageRow } from './usage-rows.ts';
 import { skimUsageRows } from './usage-skim.ts';
 
-const CHUNK = 128 * 1024;
+const CHUNK = 256 * 1024;
 /** No reply comes near this size, so a longer line is passed over. */
 const LONGEST_LINE = 16 * 1024 * 1024;
 /** Fewer bytes do not earn back the cost of compiling the skimmer's patterns. */

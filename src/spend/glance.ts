@@ -11,6 +11,8 @@ export type Glance = Pick<Reading, 'tally' | 'latest' | 'slots'>;
 type Excerpt = Reading & { paths: [name: string, path: string][]; madeAt: number; folderChangedAt: number };
 
 const FILES_WATCHED = 16;
+/** A subagent that has written nothing for this long has ended: a shell command gets ten minutes. */
+const LONGEST_SILENCE = 15 * MINUTE;
 const CALLS_KEPT = 512;
 const TRUSTED_FOR = 5 * MINUTE;
 
@@ -34,16 +36,25 @@ export function glance(transcript: string, agentId?: string, now = Date.now()): 
   }
   const whole = currentReading(transcript);
   if (whole.ledger.size > CALLS_KEPT) {
-    saveReading<Excerpt>(path, { ...excerptOf(whole, transcript), madeAt: now, folderChangedAt });
+    saveReading<Excerpt>(path, { ...excerptOf(whole, transcript, agentId, now), madeAt: now, folderChangedAt });
   }
   return whole;
 }
 
-function excerptOf(whole: Reading, transcript: string): Reading & Pick<Excerpt, 'paths'> {
+function excerptOf(
+  whole: Reading,
+  transcript: string,
+  agentId: string | undefined,
+  now: number,
+): Reading & Pick<Excerpt, 'paths'> {
   // The main file and the record of compactions can grow after any silence, with no subagent's hook to say so.
-  const recency = (name: string): number =>
-    name === MAIN || agentOf(name) === 'compaction' ? Number.MAX_VALUE : (whole.files[name]?.modified ?? 0);
-  const paths = [...usageFiles(transcript)].sort(([a], [b]) => recency(b) - recency(a)).slice(0, FILES_WATCHED);
+  const always = (name: string): boolean => name === MAIN || ['compaction', agentId].includes(agentOf(name));
+  const silence = (name: string): number =>
+    always(name) ? -Number.MAX_VALUE : now - (whole.files[name]?.modified ?? now);
+  const paths = [...usageFiles(transcript)]
+    .filter(([name]) => silence(name) < LONGEST_SILENCE)
+    .sort(([a], [b]) => silence(a) - silence(b))
+    .slice(0, FILES_WATCHED);
   const files = Object.entries(whole.files).filter(([name]) => paths.some(([watched]) => watched === name));
   return { ...whole, ledger: whole.ledger.newest(CALLS_KEPT), files: Object.fromEntries(files), paths };
 }

@@ -13,19 +13,19 @@ import { generateSession, replyRow } from '../support/transcripts.mjs';
 const RECORD = 'model-calls/calls.jsonl.record';
 
 /** $100 in 600 replies and 40 subagents, of which a0 has been silent longest. */
-function longSession(context) {
+function longSession(context, silence = 0) {
   const session = spendingSession(freshHome(context));
   const age = (name, seconds) =>
-    utimesSync(join(dirname(session.transcript), session.id, 'subagents', name), 0, seconds);
+    utimesSync(join(dirname(session.transcript), session.id, 'subagents', name), 0, Date.now() / 1000 - seconds);
   const rows = Array.from({ length: 600 }, (_, id) => replyRow({ id: `m${id}`, usage: usageCosting(0.1) }));
   session.append(rows.join(''));
   session.append('', RECORD);
-  age(RECORD, 1);
+  age(RECORD, 9000);
   for (let agent = 0; agent < 40; agent++) {
     session.spend(1, `agent-a${agent}.jsonl`);
-    age(`agent-a${agent}.jsonl`, 2 + agent);
+    age(`agent-a${agent}.jsonl`, (40 - agent) * 20 + silence);
   }
-  age('', 1);
+  age('', 9000);
   const usd = (...more) => Math.round(totalOf(glance(session.transcript, ...more).tally, {}).usd);
   expect(usd()).toBe(100);
   return { ...session, rows, usd };
@@ -54,6 +54,13 @@ test('a subagent that wakes is counted when it asks, and followed from then on',
   expect(session.usd('a0')).toBe(105);
   session.spend(5, 'agent-a0.jsonl');
   expect(session.usd()).toBe(110);
+});
+
+test('one that asks after a long wait, with nothing written yet, is followed too', (context) => {
+  const session = longSession(context, 3600);
+  expect(session.usd('a0')).toBe(100);
+  session.spend(5, 'agent-a0.jsonl');
+  expect(session.usd()).toBe(105);
 });
 
 test('one that never asks is counted within five minutes', (context) => {

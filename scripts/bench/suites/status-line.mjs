@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { inSeconds } from '../../../test/support/mock-api.ts';
 import { asRatio, besideFirst, NODE, race } from '../race.mjs';
 
 export async function measure(bench) {
+  const { job } = await bench.run();
   const cells = [];
-  for await (const [size, { box, session, settings, slash, perform }] of bench.sizes()) {
+  for await (const [size, { box, session, settings, slash, perform, plantJob }] of bench.sizes()) {
     await perform(slash('/budget-arm 1000000usd', { session_id: 'armed' }));
     const refresh = (name, argv, expect, { kind = 'normal', id = session.id } = {}) => ({
       ...{ name, argv, expect },
@@ -19,8 +21,25 @@ export async function measure(bench) {
     const withKey = { ...ours('API key', /spent/, { kind: 'api-key' }), env: { ANTHROPIC_API_KEY: 'dummy-key' } };
     // With the server's figures and no budget the transcript is not read, so this case adds no turn to it.
     const idle = { ...ours('Subscription', /^OT: 42%/), before: undefined };
-    const cases = [NODE, idle, withBudget, withKey];
-    cells.push(...besideFirst(await race(box, cases, bench.seconds(5)), size));
+    const estimated = ours('Subscription, estimated', /~\d+%/, { kind: 'api-key' });
+    // A state folder in which no window is known.
+    estimated.env = { XDG_STATE_HOME: join(box.dir, 'other-state'), CLAUDE_OVERTIME_WARN_AT: '1000000000' };
+    const waiting = { ...job, session: { ...job.session, transcript: session.transcript }, run: undefined };
+    const removeJobs = [];
+    const withJob = (origin) => {
+      removeJobs.push(plantJob({ ...waiting, id: origin, origin, phase: { state: 'waiting' } }));
+      box.write(join(box.state, 'sessions', origin, 'job.json'), JSON.stringify({ version: 1, id: origin }));
+      return { ...ours(`Subscription, ${origin} job waiting`, /resumes/, { id: origin }), before: undefined };
+    };
+    const beside = {
+      ...idle,
+      name: "Beside the user's own `echo`",
+      env: { OVERTIME_STATUS_BESIDE: 'echo' },
+      limit: undefined,
+    };
+    const cases = [NODE, idle, withBudget, withJob('asked'), withJob('automatic'), estimated, withKey, beside];
+    cells.push(...besideFirst(await race(box, cases, bench.seconds(10)), size));
+    for (const remove of removeJobs) remove();
 
     const peers = [
       refresh('`ccusage statusline`', ['sh', '-c', 'exec ccusage statusline --offline'], /session/),
