@@ -11,9 +11,9 @@ import { runningJob } from './shared/running-job.ts';
 respond(async (input) => {
   const job = runningJob();
   const done = readVerdictIn(input.last_assistant_message ?? '').verdict?.says === 'done';
-  // A goal's turns without tools pass through no other hook.
-  if (!done) return stopAtCap(job, input);
-  if (!commits(job) || input.stop_hook_active || job.run?.checkpointFailure) return undefined;
+  // A goal's turns without tools pass through no other hook, and it may send back an agent that says it is done.
+  if (!done || input.stop_hook_active) return stopAtCap(job, input);
+  if (!commits(job) || job.run?.checkpointFailure) return undefined;
   const paths = (await uncommitted(job.tree.top))
     .map(({ path }) => path)
     .filter((path) => !job.run?.leftOut.includes(path));

@@ -140,3 +140,15 @@ test('web searches count towards the budget, across attempts', async (context) =
   expect(job).toMatchObject({ state: 'halted', reason: 'Its budget of $1 is spent.' });
   expect(world.record(job.id).run.attempts).toBe(3);
 });
+
+test('a cap in tokens stops a goal that keeps sending back an agent who says it is done', async (context) => {
+  const world = await night(context);
+  const { box, api } = world;
+  api.answer = () => ({ kind: '529' });
+  await world.claude.print('/goal all tests pass');
+  api.answerSide = () => ({ text: JSON.stringify({ ok: world.runs().length > 8, reason: 'Not yet' }) });
+  api.answer = () => ({ ...DONE, usage: { input_tokens: 0, output_tokens: 20_000 } });
+  const job = await world.ended((await box.json(['schedule', 'now', '--budget', '50k'])).id);
+  expect(job).toMatchObject({ state: 'halted', reason: expect.stringContaining('budget of 50k') });
+  expect(world.runs().length).toBeLessThanOrEqual(4);
+});
