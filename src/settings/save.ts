@@ -1,24 +1,31 @@
 import { statSync } from 'node:fs';
 import { linkTarget, unlessMissing, writeAtomic } from '../system/files.ts';
+import { stateDir } from '../system/folders.ts';
+import { withLock } from '../system/lock.ts';
 import { configFile, readSettingsFile } from './file.ts';
 import { keyIn } from './setting.ts';
 import { parseKey, settingOf, TABLE } from './table.ts';
 
 /** Checks the value and stores it in config.json. Other keys stay as they are, right or wrong. */
-export function saveSetting(name: string, text: string): void {
+export async function saveSetting(name: string, text: string): Promise<void> {
   const key = parseKey(name);
   const { kind } = settingOf(key);
   const value = kind.parse(text);
-  write({ ...without(readSettingsFile(configFile()), key), [key]: kind.json ? value : text.trim() });
+  await editing((entries) => write({ ...without(entries, key), [key]: kind.json ? value : text.trim() }));
 }
 
 /** Removes a key from config.json, even a misspelt one. False if it was not there. */
-export function unsetSetting(name: string): boolean {
-  const entries = readSettingsFile(configFile());
-  const rest = without(entries, Object.hasOwn(entries, name) ? name : parseKey(name));
-  const changed = Object.keys(rest).length < Object.keys(entries).length;
-  if (changed) write(rest);
-  return changed;
+export function unsetSetting(name: string): Promise<boolean> {
+  return editing((entries) => {
+    const rest = without(entries, Object.hasOwn(entries, name) ? name : parseKey(name));
+    const changed = Object.keys(rest).length < Object.keys(entries).length;
+    if (changed) write(rest);
+    return changed;
+  });
+}
+
+function editing<T>(edit: (entries: Record<string, unknown>) => T): Promise<T> {
+  return withLock(`${stateDir()}/config`, () => edit(readSettingsFile(configFile())));
 }
 
 function without(entries: Record<string, unknown>, key: string): Record<string, unknown> {

@@ -2,7 +2,6 @@ import type { Session } from '../claude/session.ts';
 import { type Amount, formatAmount, formatDollars, formatTokens, parseAmount } from '../settings/amount.ts';
 import { loadSettings, surveySettings } from '../settings/load.ts';
 import { nearest } from '../settings/nearest.ts';
-import { saveSetting } from '../settings/save.ts';
 import { quoted, unreadable } from '../settings/typed.ts';
 import { Misuse } from '../system/errors.ts';
 import {
@@ -54,7 +53,12 @@ export function parseRequest(typed: string): { action: Action; amount: string } 
   return { action, amount };
 }
 
-export function perform(action: Action, amount: string, session: () => Session, spell: Spelling): string {
+export async function perform(
+  action: Action,
+  amount: string,
+  session: () => Session,
+  spell: Spelling,
+): Promise<string> {
   switch (action) {
     case 'arm':
       if (!amount) throw new Misuse(`Give an amount: ${spell('arm')} 5usd for dollars, or 200k for tokens.`);
@@ -114,13 +118,13 @@ function disarm({ id }: Session, spell: Spelling): string {
   return `${disarmBudget(id) ? 'Budget disarmed.' : 'No budget is armed.'}${lifted} ${spell('arm')} AMOUNT sets one.`;
 }
 
-function setDefault(amount: string, spell: Spelling): string {
+async function setDefault(amount: string, spell: Spelling): Promise<string> {
   if (!amount) {
     return `/goal arms ${formatAmount(loadSettings().defaultBudget)} when no budget is set. ${spell('default')} AMOUNT changes that.`;
   }
   const cap = parseAmount(amount);
   const before = formatAmount(surveySettings().settings.defaultBudget);
-  saveSetting('defaultBudget', amount);
+  await (await import('../settings/save.ts')).saveSetting('defaultBudget', amount);
   return `/goal now arms ${formatAmount(cap)} when no budget is set (it was ${before}).${slipNote(cap)}`;
 }
 

@@ -41,3 +41,12 @@ test('set and unset repair a file that list refuses', async (context) => {
   await box.cli(['config', 'unset', 'notfy']);
   expect((await box.cli(['config'])).stdout).toMatch(/^buffer +1m +\/.*config.json$/m);
 });
+
+test('settings that are saved at the same moment are all kept', async (context) => {
+  const box = sandbox(context);
+  const keys = ['maxRetries', 'keepDays', 'warnAt', 'batteryFloor', 'reserve', 'buffer', 'catchUp', 'retryDelay'];
+  const saves = [...keys.map((key) => ['config', 'set', key, '7']), ['budget', 'default', '7usd']];
+  await Promise.all(saves.map((args) => box.cli(args, { reject: true })));
+  const saved = (await box.json(['config'])).filter(({ source }) => source.endsWith('config.json'));
+  expect(saved.map(({ key }) => key).sort()).toEqual([...keys, 'defaultBudget'].sort());
+});

@@ -105,20 +105,20 @@ test.for([
   expect(surveySettings({ project }).warnings).toEqual([expect.stringContaining(theirs)]);
 });
 
-test('saving goes through a link, even a dangling one, and keeps other keys', () => {
+test('saving goes through a link, even a dangling one, and keeps other keys', async () => {
   const real = join(project, 'dotfiles.json');
   symlinkSync('../dotfiles.json', config);
-  saveSetting('buffer', '1m');
-  saveSetting('max-retries', '3');
+  await saveSetting('buffer', '1m');
+  await saveSetting('max-retries', '3');
   expect(lstatSync(config).isSymbolicLink()).toBe(true);
   expect(JSON.parse(readFileSync(real, 'utf8'))).toEqual({ version: 1, buffer: '1m', maxRetries: 3 });
   rmSync(real);
-  expect(unsetSetting('buffer')).toBe(false);
+  expect(await unsetSetting('buffer')).toBe(false);
 });
 
-test('a bad value or an unreadable file leaves the file as it was', () => {
+test('a bad value or an unreadable file leaves the file as it was', async () => {
   write(config, '{"buffer": "1m"');
-  expect(() => saveSetting('buffer', 'abc')).toThrow('Cannot read "abc"');
-  expect(() => saveSetting('buffer', '2m')).toThrow(config);
+  await expect(saveSetting('buffer', 'abc')).rejects.toThrow('Cannot read "abc"');
+  await expect(saveSetting('buffer', '2m')).rejects.toThrow(config);
   expect(readFileSync(config, 'utf8')).toBe('{"buffer": "1m"');
 });

@@ -125,14 +125,17 @@ test.for([
   expect(meter(session.transcript)).toMatchObject({ usd, unknownModels: [] });
 });
 
-test.for(['claude-opus-5-9', 'constructor'])('%s costs as much as the dearest model until it has a price', (model) => {
-  const session = spendingSession(home);
-  session.reply({ output_tokens: 1e6 }, { model });
-  session.append(FILLER);
-  expect(meter(session.transcript)).toMatchObject({ usd: 50, unknownModels: [model] });
-  saveSetting('prices', JSON.stringify({ [model]: { input: 1, output: 7 } }));
-  expect(meter(session.transcript)).toMatchObject({ usd: 7, unknownModels: [] });
-});
+test.for(['claude-opus-5-9', 'constructor'])(
+  '%s costs as much as the dearest model until it has a price',
+  async (model) => {
+    const session = spendingSession(home);
+    session.reply({ output_tokens: 1e6 }, { model });
+    session.append(FILLER);
+    expect(meter(session.transcript)).toMatchObject({ usd: 50, unknownModels: [model] });
+    await saveSetting('prices', JSON.stringify({ [model]: { input: 1, output: 7 } }));
+    expect(meter(session.transcript)).toMatchObject({ usd: 7, unknownModels: [] });
+  },
+);
 
 test('spend between two moments has its own totals and a bounded series that ends at them', () => {
   const session = spendingSession(home);

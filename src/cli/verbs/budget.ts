@@ -19,11 +19,11 @@ export function define(command: Command): void {
     .action(run);
 }
 
-function run(word: string | undefined, words: string[], options: Options): void {
+async function run(word: string | undefined, words: string[], options: Options): Promise<void> {
   const { action, amount } = parseRequest([word ?? '', ...words].join(' '));
   let session: Session | undefined;
   const find = (): Session => (session ??= findSession({ id: options.session, cwd: process.cwd() }));
-  const message = perform(action, amount, find, (next) => `overtime-ctl budget ${next}`);
+  const message = await perform(action, amount, find, (next) => `overtime-ctl budget ${next}`);
   if (!session) {
     show({ defaultBudget: loadSettings().defaultBudget }, options.json, () => message);
     return;

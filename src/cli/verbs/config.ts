@@ -2,7 +2,6 @@ import { Argument, type Command } from 'commander';
 import { configFile } from '../../settings/file.ts';
 import { type Survey, surveySettings } from '../../settings/load.ts';
 import { nearest } from '../../settings/nearest.ts';
-import { saveSetting, unsetSetting } from '../../settings/save.ts';
 import { keyIn } from '../../settings/setting.ts';
 import { formatSetting, KEYS, type Key, parseKey, TABLE } from '../../settings/table.ts';
 import { quoted } from '../../settings/typed.ts';
@@ -57,15 +56,17 @@ function get(name: string, options: Options): void {
   show(entryOf(parseKey(name), soundSurvey()), options.json, ({ text }) => text);
 }
 
-function set(name: string, words: string[]): void {
+async function set(name: string, words: string[]): Promise<void> {
   const key = parseKey(name);
-  saveSetting(key, words.join(' '));
+  const { saveSetting } = await import('../../settings/save.ts');
+  await saveSetting(key, words.join(' '));
   print(`Saved ${key} in ${configFile()}. For the default again: overtime-ctl config unset ${key}`);
   showInForce(key);
 }
 
-function unset(name: string): void {
-  print(printable(unsetSetting(name) ? `Removed ${name} from ${configFile()}.` : `${name} was not set.`));
+async function unset(name: string): Promise<void> {
+  const { unsetSetting } = await import('../../settings/save.ts');
+  print(printable((await unsetSetting(name)) ? `Removed ${name} from ${configFile()}.` : `${name} was not set.`));
   const key = keyIn(TABLE, name);
   if (key) showInForce(key);
 }
