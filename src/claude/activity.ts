@@ -15,7 +15,7 @@ const NEEDLES = ['type":"assistant"', 'type":"user"', 'subtype":"informational"'
 
 /** Reads back to the last reply, and further, as far as `since`, for a typed turn. */
 export function readActivity(transcript: string, since = Number.POSITIVE_INFINITY): Activity {
-  const activity: Activity = {};
+  const activity: Activity = { builtInWait: readBuiltInWait(transcript) };
   let answered = false;
   for (const row of rowsBackward(transcript, NEEDLES)) {
     const at = timeOf(row);
@@ -35,13 +35,18 @@ export function readActivity(transcript: string, since = Number.POSITIVE_INFINIT
       if (answered && at >= since && requestIn(row) !== undefined) return { ...activity, typedTurnAt: at };
       answered = false;
     }
-    if (!activity.lastReply && !activity.failure) {
-      if (row.isApiErrorMessage) activity.failure = row;
-      const state = waitStateIn(row);
-      if (state) activity.builtInWait ??= { state, at };
-    }
+    if (!activity.lastReply && row.isApiErrorMessage) activity.failure ??= row;
   }
   return activity;
+}
+
+export function readBuiltInWait(transcript: string): Activity['builtInWait'] {
+  for (const row of rowsBackward(transcript, NEEDLES)) {
+    if (isReply(row) || row.isApiErrorMessage) break;
+    const state = waitStateIn(row);
+    if (state) return { state, at: timeOf(row) };
+  }
+  return undefined;
 }
 
 /** The prompt with which Claude Code continues by itself. Nothing but its wording marks it. */

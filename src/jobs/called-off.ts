@@ -1,4 +1,4 @@
-import { readActivity } from '../claude/activity.ts';
+import { readBuiltInWait } from '../claude/activity.ts';
 import { SECOND } from '../system/clock.ts';
 import type { Job } from './job.ts';
 import { readNote } from './session-notes.ts';
@@ -31,7 +31,7 @@ export function callOff(
 export function endIfCalledOff(job: Job, now: number): boolean {
   if (job.origin !== 'automatic' || job.run || job.phase.state !== 'waiting') return false;
   const { id, transcript } = job.session;
-  const off = callOff(job, { builtInWait: readActivity(transcript).builtInWait, ...departures(id) });
+  const off = callOff(job, { builtInWait: readBuiltInWait(transcript), ...departures(id) });
   return (
     off !== undefined && now >= off.from && writeVerdict(job.id, { state: 'cancelled', at: now, reason: off.reason })
   );

@@ -1,5 +1,4 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
 import { Launch } from '../claude/launch.ts';
 import { Session } from '../claude/session.ts';
@@ -36,7 +35,9 @@ type Name = keyof typeof NOTES;
 type Note<N extends Name> = v.InferOutput<(typeof NOTES)[N]>;
 
 export function readNote<N extends Name>(sessionId: string, name: N): Note<N> | undefined {
-  return parseIfValid(NOTES[name], readText(pathOf(sessionId, name)));
+  const path = pathOf(sessionId, name);
+  // Most notes are absent, and a failed read costs ten times a test.
+  return existsSync(path) ? parseIfValid(NOTES[name], readText(path)) : undefined;
 }
 
 export function writeNote<N extends Name>(sessionId: string, name: N, note: Note<N>): void {
@@ -48,5 +49,5 @@ export function removeNote(sessionId: string, name: Name): void {
 }
 
 function pathOf(sessionId: string, name: Name): string {
-  return join(sessionDir(sessionId), `${name}.json`);
+  return `${sessionDir(sessionId)}/${name}.json`;
 }

@@ -44,7 +44,7 @@ export function psTable(withEnvironment: string): ProcessTable {
   };
 }
 
-export const processTable: ProcessTable = process.platform === 'linux' ? procTable : psTable('-E');
+export const processTable: ProcessTable = process.platform === 'linux' ? procTable : /* @__PURE__ */ psTable('-E');
 
 /** The fields of /proc/PID/stat after the name, which may itself hold spaces and brackets. */
 function statFields(pid: number): string[] {

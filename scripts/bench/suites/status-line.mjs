@@ -1,7 +1,12 @@
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inSeconds } from '../../../test/support/mock-api.ts';
+import { replyRow } from '../../../test/support/transcripts.mjs';
 import { asRatio, besideFirst, NODE, race } from '../race.mjs';
+
+const NOTICE = { type: 'system', subtype: 'informational', content: 'Usage limit reached · continuing automatically' };
+/** How the transcript ends while a job waits for a reset. */
+const AT_LIMIT = `${replyRow({ id: 'limit', model: '<synthetic>', isApiErrorMessage: true })}${JSON.stringify(NOTICE)}\n`;
 
 export async function measure(bench) {
   const { job } = await bench.run();
@@ -29,7 +34,8 @@ export async function measure(bench) {
     const withJob = (origin) => {
       removeJobs.push(plantJob({ ...waiting, id: origin, origin, phase: { state: 'waiting' } }));
       box.write(join(box.state, 'sessions', origin, 'job.json'), JSON.stringify({ version: 1, id: origin }));
-      return { ...ours(`Subscription, ${origin} job waiting`, /resumes/, { id: origin }), before: undefined };
+      const before = () => appendFileSync(session.transcript, AT_LIMIT);
+      return { ...ours(`Subscription, ${origin} job waiting`, /resumes/, { id: origin }), before };
     };
     const beside = {
       ...idle,
