@@ -18,6 +18,8 @@ export type UsageRow = {
   used?: { counts: Counts; fast: boolean; usOnly: boolean };
   /** ISO. */
   time?: string;
+  /** In the row that Claude Code writes as it exits, which is of no one call: its own total for the session. */
+  totalUsd?: number;
 };
 
 type Usage = Record<string, unknown> & {
@@ -30,12 +32,13 @@ type Row = {
   uuid?: unknown;
   requestId?: unknown;
   timestamp?: unknown;
+  totalCostUSD?: unknown;
   message?: { id?: unknown; model?: unknown; usage?: Usage };
   attachment?: { type?: unknown; sent?: { model?: unknown }; came?: { requestId?: unknown; usage?: Usage } };
 };
 
 /**
- * The end of `_tokens"`, which every row of interest holds. Quoted text never does, as its quotes are escaped.
+ * The end of `_tokens"` or `Tokens"`, which every row of interest holds. Quoted text never does, as its quotes are escaped.
  * V8 is quickest to find a short needle whose first letter is rare.
  */
 export const USAGE_MARK = 'kens"';
@@ -51,6 +54,7 @@ export function parseUsageRow(line: string): UsageRow | undefined {
     const { id, model, usage } = row.message ?? {};
     return usageRow(id ?? row.requestId ?? row.uuid, model, usage, row.timestamp);
   }
+  if (row?.type === 'cost-state' && typeof row.totalCostUSD === 'number') return { id: '', totalUsd: row.totalCostUSD };
   if (row?.attachment?.type !== 'model_call') return undefined;
   const { sent, came } = row.attachment;
   return usageRow(came?.requestId ?? row.uuid, sent?.model, came?.usage, row.timestamp);

@@ -15,6 +15,8 @@ type ByModel = Totals & {
 export type Spend = ByModel & {
   /** By `main`, `compaction` or a subagent's id. */
   byAgent: Record<string, Totals>;
+  /** Claude Code's own total at its last exit. Unlike `usd` it has the requests that no transcript lists. */
+  usdAtExit?: number;
 };
 
 export type SpendOverTime = ByModel & {
@@ -27,9 +29,10 @@ const MOST_POINTS = 200;
 /** All that a session has spent, subagents and compaction included. Nothing, if it has no transcript yet. */
 export function meter(transcript: string): Spend {
   const { prices } = surveyMetering().settings;
-  const { tally, files } = currentReading(transcript);
+  const { tally, files, totalAtExit } = currentReading(transcript);
   return {
     ...byModel(tally, prices),
+    usdAtExit: totalAtExit,
     // Priced on demand: most callers want the total alone, and a long session has hundreds of subagents.
     get byAgent(): Record<string, Totals> {
       const parts = Object.entries(files).map(([name, file]): Part => [agentOf(name), file.tally]);

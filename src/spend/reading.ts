@@ -18,6 +18,8 @@ export type Reading = {
   latest: [rate: string, counts: Counts][];
   /** Tokens other than cache reads, by the number of their five-minute slot. */
   slots: Record<number, number>;
+  /** Dollars by Claude Code's own count, when it last left the session. */
+  totalAtExit?: number;
 };
 
 type Cursor = {
@@ -92,14 +94,16 @@ function sealOf(file: number, offset: number): number {
   return hash(readBytes(file, offset - length, length).toString('latin1'));
 }
 
-function count(reading: Reading, cursor: Cursor, { id, model, used, time }: UsageRow, listener?: Listener): void {
+function count(reading: Reading, cursor: Cursor, row: UsageRow, listener?: Listener): void {
+  const { id, model, used, time, totalUsd } = row;
+  if (totalUsd !== undefined) reading.totalAtExit = totalUsd;
   cursor.model = model ?? cursor.model;
   const added = used && reading.ledger.enter(id, used.counts);
   if (!added) return;
   const rate = rateOf(cursor.model, used);
   addTo(reading.tally, rate, added);
   addTo(cursor.tally, rate, added);
-  reading.latest[(reading.ledger.size - 1) % LATEST_CALLS] = [rate, used.counts];
+  if (reading.latest.push([rate, used.counts]) > LATEST_CALLS) reading.latest.shift();
   const at = Date.parse(time ?? '');
   const slot = Math.floor(at / SLOT);
   if (slot > 0) reading.slots[slot] = (reading.slots[slot] ?? 0) + added[0] + added[1] + added[3];

@@ -113,6 +113,17 @@ test('in the terminal, a halt stops a background agent and its wake-up, and comm
   await term.see('Carrying on.');
 });
 
+test("spend gives Claude Code's own total where web searches make it the larger", async (context) => {
+  const { box, claude, api } = await setUp(context);
+  const searching = webSearches(STEP);
+  api.answer = (request) => (api.requests.length > 4 ? {} : searching(request));
+  const { total_cost_usd } = await claude.print('Look it up', ['--allowedTools', 'WebSearch']);
+  const { usd, usdAtExit } = await box.json(['spend']);
+  expect(usdAtExit).toBeCloseTo(total_cost_usd, 8);
+  expect(usdAtExit - usd).toBeGreaterThan(STEP);
+  expect((await box.cli(['spend'])).stdout).toContain(`Claude Code counted $${total_cost_usd.toFixed(2)}`);
+});
+
 test('web searches, which no transcript prices, count towards the cap', async (context) => {
   const { claude, api } = await setUp(context);
   const searching = webSearches(STEP, 1500);

@@ -24,9 +24,11 @@ export function define(command: Command): void {
     .option('--json', 'print JSON')
     .action((options: Options) => {
       // The meter passes over a faulty price in the settings. Here the user should hear of it.
-      loadSettings();
+      const { prices } = loadSettings();
       const transcript = transcriptOf(options);
-      show({ ...meter(transcript), transcript }, options.json, render);
+      show({ ...meter(transcript), transcript }, options.json, (report) =>
+        render(report, Object.keys(prices).length > 0),
+      );
     });
 }
 
@@ -36,7 +38,10 @@ function transcriptOf({ session, transcript }: Options): string {
   throw new Failure(`"${transcript}" is not a file. Give a session's .jsonl file, or use --session ID.`);
 }
 
-function render({ transcript, byModel, byAgent, unknownModels, ...total }: Report): string {
+function render(
+  { transcript, byModel, byAgent, unknownModels, usdAtExit = 0, ...total }: Report,
+  ownPrices: boolean,
+): string {
   const dollars = formatDollars(total.usd);
   const lines = [`${dollars} at API prices, ${formatTokens(total.tokens)}`, transcript];
   if (!total.tokens) return lines.join('\n');
@@ -49,6 +54,10 @@ function render({ transcript, byModel, byAgent, unknownModels, ...total }: Repor
   lines.push('', table(alignFigures(agents.length > 1 ? [...rows, [], heading('Agent'), ...named] : rows)));
   if (agents.length > AGENTS_SHOWN) {
     lines.push(`and ${count(agents.length - AGENTS_SHOWN, 'cheaper agent')}; --json lists all`);
+  }
+  if (!ownPrices && usdAtExit - total.usd >= 0.01) {
+    const own = `Claude Code counted ${formatDollars(usdAtExit)} by its last exit.`;
+    lines.push('', `${own} That includes web searches and /goal's checks, which no transcript lists.`);
   }
   if (unknownModels.length) {
     const fix = `overtime-ctl config set prices '{"MODEL": {"input": 3, "output": 15}}'`;
