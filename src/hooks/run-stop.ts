@@ -1,7 +1,10 @@
+import { existsSync, rmSync } from 'node:fs';
 import { recordEvent } from '../jobs/events.ts';
+import { jobFile } from '../jobs/files.ts';
 import { commits } from '../jobs/job.ts';
 import { readVerdictIn } from '../run/prompt.ts';
 import { uncommitted } from '../snapshots/repository.ts';
+import { writeAtomic } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
 import { respond } from './shared/respond.ts';
 import { stopAtCap } from './shared/run-caps.ts';
@@ -11,9 +14,12 @@ import { runningJob } from './shared/running-job.ts';
 respond(async (input) => {
   const job = runningJob();
   const done = readVerdictIn(input.last_assistant_message ?? '').verdict?.says === 'done';
-  // A goal's turns without tools pass through no other hook, and it may send back an agent that says it is done.
-  if (!done || input.stop_hook_active) return stopAtCap(job, input);
-  if (!commits(job) || job.run?.checkpointFailure) return undefined;
+  const mark = jobFile(job.id, 'sent-back');
+  const sentBackByGoal = input.stop_hook_active && !existsSync(mark);
+  rmSync(mark, { force: true });
+  // A goal's turns without tools pass through no other hook, even if each says that the task is done.
+  if (!done || sentBackByGoal) return stopAtCap(job, input);
+  if (!commits(job) || input.stop_hook_active || job.run?.checkpointFailure) return undefined;
   const paths = (await uncommitted(job.tree.top))
     .map(({ path }) => path)
     .filter((path) => !job.run?.leftOut.includes(path));
@@ -21,5 +27,6 @@ respond(async (input) => {
   const named = paths.slice(0, 20).join(', ');
   recordEvent(job.id, { type: 'warning', text: `Sent the agent back to commit ${oneLine(named, 200)}` });
   const reason = `overtime: the run must end on a clean commit, and these are uncommitted: ${named}. Commit what belongs to the task, leave secrets out, and end with the OVERTIME line again.`;
+  writeAtomic(mark, '', { durable: false });
   return { decision: 'block', reason };
 });

@@ -152,3 +152,11 @@ test('a cap in tokens stops a goal that keeps sending back an agent who says it 
   expect(job).toMatchObject({ state: 'halted', reason: expect.stringContaining('budget of 50k') });
   expect(world.runs().length).toBeLessThanOrEqual(4);
 });
+
+test('a job whose last reply reaches the cap is done, even after it was sent back to commit', async (context) => {
+  const world = await night(context);
+  const replies = [bash('echo x > made.txt'), DONE, bash('git add -A && git commit -qm Make'), DONE];
+  const paid = replies.map((reply) => ({ ...reply, usage: { input_tokens: 0, output_tokens: 15_000 } }));
+  expect(await world.run(inTurn(...paid), ['--budget', '50k'])).toMatchObject({ state: 'done' });
+  expect(world.runs()).toHaveLength(4);
+});
