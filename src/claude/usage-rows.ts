@@ -38,8 +38,8 @@ type Row = {
 };
 
 /**
- * The end of `_tokens"` or `Tokens"`, which every row of interest holds. Quoted text never does, as its quotes are escaped.
- * V8 is quickest to find a short needle whose first letter is rare.
+ * The end of `_tokens"` and `Tokens"`. Every row of interest holds it, and few others do, as the quotes in a text are
+ * escaped. V8 is quickest to find a short needle whose first letter is rare.
  */
 export const USAGE_MARK = 'kens"';
 export const ROW_START = '{"parentUuid":';

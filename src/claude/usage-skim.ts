@@ -1,6 +1,8 @@
 import { parseUsageRow, ROW_START, USAGE_MARK, type UsageRow, usageRow } from './usage-rows.ts';
 
-type Patterns = { head: RegExp; output: RegExp; tail: RegExp };
+type Patterns = { head: RegExp; tail: RegExp };
+/** `opening` is the text of the usage object up to its count of output. */
+type Skimmed = { id: string; opening: string; output: number };
 
 const BEFORE_MARK = '"usage":{"input_to'.length;
 /** Patterns backtrack on a stack of limited size, so a row that goes on for longer after its usage is parsed. */
@@ -15,22 +17,26 @@ let patterns: Patterns | undefined;
 export function skimUsageRows(lines: string[]): UsageRow[] {
   patterns ??= compile();
   const rows: UsageRow[] = [];
-  let later: UsageRow | undefined;
+  let later: Skimmed | undefined;
   for (let index = lines.length - 1; index >= 0; index--) {
     const line = lines[index] as string;
-    const head = matchAt(patterns.head, line, 0);
-    const usageAt = head ? line.indexOf(USAGE_MARK, head[0].length) - BEFORE_MARK : 0;
-    if (head && later?.used && head[2] === later.id) {
-      if (Number(matchAt(patterns.output, line, usageAt)?.[1]) <= later.used.counts[1]) continue;
-    }
     // A second parentUuid means that two rows are glued together.
-    const usual = head && line.length - usageAt < LONGEST_TAIL && line.indexOf('Uuid":', ROW_START.length) < 0;
-    const tail = usual && matchAt(patterns.tail, line, usageAt);
+    const head = line.indexOf('Uuid":', ROW_START.length) < 0 && matchAt(patterns.head, line, 0);
+    const usageAt = head ? line.indexOf(USAGE_MARK, head[0].length) - BEFORE_MARK : 0;
+    if (head && later && head[2] === later.id && isSuperseded(line, usageAt, later)) continue;
+    const tail = head && line.length - usageAt < LONGEST_TAIL && matchAt(patterns.tail, line, usageAt);
     const row = tail ? rowOf(head, tail) : parseUsageRow(line);
     if (row) rows.push(row);
-    later = row ?? later;
+    if (tail && row) later = { id: row.id, opening: tail[1] as string, output: Number(tail[7]) };
   }
   return rows.reverse();
+}
+
+function isSuperseded(line: string, usageAt: number, { opening, output }: Skimmed): boolean {
+  const outputAt = usageAt + opening.length;
+  return (
+    line.slice(usageAt, outputAt) === opening && Number.parseInt(line.slice(outputAt, outputAt + 12), 10) <= output
+  );
 }
 
 function matchAt(pattern: RegExp, line: string, at: number): RegExpExecArray | null {
@@ -41,19 +47,19 @@ function matchAt(pattern: RegExp, line: string, at: number): RegExpExecArray | n
 /** The groups go by number, since named ones would cost an object a row. */
 function rowOf(head: RegExpExecArray, tail: RegExpExecArray): UsageRow | undefined {
   const usage = {
-    input_tokens: Number(tail[1]),
-    cache_creation_input_tokens: Number(tail[2]),
-    cache_read_input_tokens: Number(tail[3]),
+    input_tokens: Number(tail[2]),
+    cache_creation_input_tokens: Number(tail[3]),
+    cache_read_input_tokens: Number(tail[4]),
     cache_creation: {
-      ephemeral_5m_input_tokens: Number(tail[4] ?? tail[9] ?? 0),
-      ephemeral_1h_input_tokens: Number(tail[5] ?? tail[8] ?? 0),
+      ephemeral_5m_input_tokens: Number(tail[5] ?? tail[10] ?? 0),
+      ephemeral_1h_input_tokens: Number(tail[6] ?? tail[9] ?? 0),
     },
-    output_tokens: Number(tail[6]),
-    server_tool_use: { web_search_requests: Number(tail[7] ?? 0) },
-    inference_geo: tail[10],
-    speed: tail[11],
+    output_tokens: Number(tail[7]),
+    server_tool_use: { web_search_requests: Number(tail[8] ?? 0) },
+    inference_geo: tail[11],
+    speed: tail[12],
   };
-  return usageRow(head[2], head[1] ?? head[3], usage, tail[12]);
+  return usageRow(head[2], head[1] ?? head[3], usage, tail[13]);
 }
 
 function compile(): Patterns {
@@ -77,12 +83,11 @@ function compile(): Patterns {
       `\\{"parentUuid":${scalar}(?:,"\\w+":${scalar}){0,32},"message":\\{`,
       `(?:${model},)?"id":"([\\w-]+)","type":"message","role":"assistant"(?:,${model})?,"content":`,
     ),
-    output: sticky(`"usage":\\{.{0,256}?${tokens('output')}`),
     // From a usage object to the end of the row. That just two more objects close proves it the message's own.
     // Older versions put the cache's lifetimes before the output.
     tail: sticky(
-      `"usage":\\{${tokens('input')},${tokens('cache_creation_input')},${tokens('cache_read_input')}`,
-      `${lifetimes('5m', '1h')},${tokens('output')}${unpriced}`,
+      `("usage":\\{${tokens('input')},${tokens('cache_creation_input')},${tokens('cache_read_input')}`,
+      `${lifetimes('5m', '1h')},"output_tokens":)(\\d+)${unpriced}`,
       maybe('server_tool_use', '\\{"web_search_requests":(\\d+),"web_fetch_requests":\\d+\\}'),
       `${lifetimes('1h', '5m')}${maybe('inference_geo', word)}${maybe('speed', word)}\\}${fieldsBut('usage|id|model')}\\}`,
       `${fieldsBut('type')},"type":"assistant"${fieldsBut('timestamp')},"timestamp":"([^"\\\\]*)"${fieldsBut('type')}\\}$`,

@@ -47,6 +47,11 @@ test('skimming leaves out a row only if a later one of its message counts as muc
   expect(outputs.map(({ used }) => used.counts[1])).toEqual([500, 20, 30]);
 });
 
+test('nor if it counts more input, or has another reply glued to it', () => {
+  const lines = [row({ usage: { ...usage, input_tokens: 90 } }), row().slice(0, -9) + row({ id: 'msg_2' }), row()];
+  expect(skimUsageRows(lines)).toEqual(lines.map(parseUsageRow));
+});
+
 test('a torn row supersedes nothing', () => {
   const torn = row({ usage: { ...usage, output_tokens: 500 } }).slice(0, -1);
   expect(skimUsageRows([row(), torn])).toEqual([parseUsageRow(row())]);
