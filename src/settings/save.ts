@@ -1,6 +1,5 @@
 import { statSync } from 'node:fs';
 import { linkTarget, unlessMissing, writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 import { withLock } from '../system/lock.ts';
 import { configFile, readSettingsFile } from './file.ts';
 import { keyIn } from './setting.ts';
@@ -25,7 +24,7 @@ export function unsetSetting(name: string): Promise<boolean> {
 }
 
 function editing<T>(edit: (entries: Record<string, unknown>) => T): Promise<T> {
-  return withLock(`${stateDir()}/config`, () => edit(readSettingsFile(configFile())));
+  return withLock(linkTarget(configFile()), () => edit(readSettingsFile(configFile())));
 }
 
 function without(entries: Record<string, unknown>, key: string): Record<string, unknown> {
