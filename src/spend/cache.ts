@@ -11,6 +11,8 @@ import { advance, emptyReading, type Reading, SLOT } from './reading.ts';
 
 /** Reading this much again is cheaper than saving. */
 export const WORTH_SAVING = 64 * 1024;
+/** A reading of any other version is made anew. */
+const VERSION = 2;
 const SLOTS_KEPT = (5 * HOUR) / SLOT + 1;
 
 /**
@@ -39,7 +41,7 @@ export function cachePath(transcript: string): string {
 export function saveReading<R extends Reading>(path: string, { ledger, slots, ...rest }: R): void {
   const entries = ledger.toBytes();
   const newest = Object.fromEntries(Object.entries(slots).slice(-SLOTS_KEPT));
-  const head = Buffer.from(JSON.stringify({ version: 1, ledgerBytes: entries.length, slots: newest, ...rest }));
+  const head = Buffer.from(JSON.stringify({ version: VERSION, ledgerBytes: entries.length, slots: newest, ...rest }));
   const padding = Buffer.from('\n'.padStart(8 - (head.length % 8)));
   try {
     writeAtomic(path, Buffer.concat([head, padding, entries]), { durable: false });
@@ -54,7 +56,7 @@ export function loadReading<R extends Reading>(path: string): R | undefined {
     const { bytes } = readWhole(path);
     const start = bytes.indexOf(10) + 1;
     const { version, ledgerBytes, ...rest } = JSON.parse(bytes.toString('utf8', 0, start));
-    if (version !== 1 || start + ledgerBytes !== bytes.length) return undefined;
+    if (version !== VERSION || start + ledgerBytes !== bytes.length) return undefined;
     return { ...rest, ledger: new Ledger(bytes.subarray(start)) };
   } catch {
     return undefined;
