@@ -2,7 +2,7 @@ import { isBuiltInContinuation } from '../claude/activity.ts';
 import { type HookInput, type HookReply, isWakeUp, stop } from '../claude/payloads.ts';
 import { typesOurCommand } from '../claude/slash-commands.ts';
 import { warningAtPrompt } from '../spend/banner.ts';
-import { fuseAtPrompt } from '../spend/fuse.ts';
+import { fuseAtPrompt } from '../spend/prompt-fuse.ts';
 import { handoverNotice, takeBack } from './shared/handover.ts';
 import { respond } from './shared/respond.ts';
 import { onSubagentEnd } from './shared/subagent-end.ts';

@@ -1,11 +1,10 @@
 import { amount, tokens } from './kinds.ts';
 import { prices } from './prices.ts';
-import { keyIn, optional, setting } from './setting.ts';
-import { surveyTable, type TableSurvey } from './survey.ts';
+import { keyIn, optional, setting, type ValuesOf } from './setting.ts';
+import { surveyTable } from './survey.ts';
 
 /** The rows of the table that are read at every step, apart so that a hook need not load the others. */
 export const METERING = {
-  defaultBudget: setting(amount, { unit: 'usd', value: 50 }, 'What `/goal` arms when no budget is set.'),
   sessionBudget: optional(amount, 'Cap for every session, counted from its start.', { variable: 'BURNSTOP_BUDGET' }),
   warnAt: optional(tokens, 'Tokens in five hours that stand for 95% when Claude Code gives no figure. Unset: 90,000.', {
     variable: 'CLAUDE_OVERTIME_WARN_AT',
@@ -14,6 +13,6 @@ export const METERING = {
 };
 
 /** Never throws: a fault in a setting must not switch the fuse off. */
-export function surveyMetering(): TableSurvey<typeof METERING> {
-  return surveyTable(METERING, (name) => keyIn(METERING, name), process.env);
+export function meteringSettings(): ValuesOf<typeof METERING> {
+  return surveyTable(METERING, (name) => keyIn(METERING, name), process.env).settings;
 }

@@ -7,6 +7,7 @@ import { nearest } from './nearest.ts';
 import { keyIn, optional, type Setting, setting, type ValuesOf } from './setting.ts';
 import { quoted } from './typed.ts';
 
+const FIFTY_DOLLARS: Amount = { unit: 'usd', value: 50 };
 const seconds = kind.duration(SECOND, 1);
 
 export const TABLE = {
@@ -46,7 +47,7 @@ export const TABLE = {
     { stricter: Math.min },
   ),
   jobBudget: optional(kind.amount, 'Cap for any job.', { stricter: smaller }),
-  apiBudget: setting(kind.amount, { unit: 'usd', value: 50 }, 'Cap for a job that can cost money.', {
+  apiBudget: setting(kind.amount, FIFTY_DOLLARS, 'Cap for a job that can cost money.', {
     stricter: smaller,
   }),
   reserve: optional(kind.percent, 'Share of the usage window that a job leaves for you.', { stricter: Math.max }),
@@ -58,6 +59,7 @@ export const TABLE = {
     'How long a background command may outlive the result. A plain number is seconds.',
   ),
   retryDelay: setting(seconds, 30 * SECOND, 'First back-off after an outage. A plain number is seconds.'),
+  defaultBudget: setting(kind.amount, FIFTY_DOLLARS, 'What `/goal` arms when no budget is set.'),
   ...METERING,
   resumeText: setting(kind.line, 'proceed', 'What `wrap` types when the limit lifts.', {
     variable: 'CLAUDE_RESUME_TEXT',

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
 import type { Session } from '../claude/session.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
-import { surveyMetering } from '../settings/metering.ts';
+import { meteringSettings } from '../settings/metering.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
@@ -47,7 +47,7 @@ const FILES = {
 
 export function budgetStatus({ id, transcript }: Session): BudgetStatus | undefined {
   const budget = readBudget(id);
-  return budget && statusOf(id, budget, currentReading(transcript).tally, surveyMetering().settings.prices);
+  return budget && statusOf(id, budget, currentReading(transcript).tally, meteringSettings().prices);
 }
 
 export function statusOf(sessionId: string, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {

@@ -1,10 +1,9 @@
-import { type HookInput, type HookReply, isWakeUp, stop } from '../claude/payloads.ts';
+import { type HookInput, type HookReply, stop } from '../claude/payloads.ts';
 import { formatAmount } from '../settings/amount.ts';
-import { surveyMetering } from '../settings/metering.ts';
+import { meteringSettings } from '../settings/metering.ts';
 import { pause } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import {
-  armBudget,
   type Budget,
   type BudgetStatus,
   budgetInForce,
@@ -17,7 +16,7 @@ import {
 } from './budget.ts';
 import { currentReading } from './cache.ts';
 import { type Glance, glance } from './glance.ts';
-import { forgetSteps, noteStep, REPEATS } from './loops.ts';
+import { noteStep, REPEATS } from './loops.ts';
 import { type Prices, totalOf } from './prices.ts';
 
 type Verdict = { halt: Halt } | { warning: string } | undefined;
@@ -28,36 +27,11 @@ const WARN_AT_PERCENT = 80;
 const TRANSCRIPT_LAG = 200;
 /** Nearer to the cap than this, or than a few recent steps, a step that is not written yet could be the last. */
 const NEAR = { usd: 2, tokens: 200_000, steps: 3 };
-/** `/goal` alone shows the goal and these words clear it, with no request to the model. */
-const GOAL_CONTROL = /^\s*\/goal(\s+(clear|stop|off|reset|none|cancel))?\s*$/i;
-
-/** For UserPromptSubmit. */
-export function fuseAtPrompt(input: HookInput): HookReply | undefined {
-  const { session_id: id, prompt = '' } = input;
-  if (GOAL_CONTROL.test(prompt)) return undefined;
-  const { settings, errors } = surveyMetering();
-  const budget = budgetInForce(id, settings.sessionBudget);
-  const halt = readHalt(id);
-  if (halt) return stop(halt.message);
-  // To be asked for the same thing again is not a loop.
-  if (!isWakeUp(prompt)) forgetSteps(id);
-
-  if (budget) return replyTo(judge(input, measure(input, budget, settings.prices).status));
-  const notes = errors.filter((error) => /^(sessionBudget|defaultBudget)/.test(error));
-  if (/^\s*\/goal\s/.test(prompt)) {
-    const cap = settings.defaultBudget;
-    armBudget(id, { cap, armedBy: 'goal', baseline: currentReading(input.transcript_path).tally });
-    notes.push(
-      `This goal has a budget of ${formatAmount(cap)}. /budget-arm AMOUNT changes it; /budget-disarm removes it.`,
-    );
-  }
-  return notes.length ? { systemMessage: `overtime: ${notes.join('\n')}` } : undefined;
-}
 
 /** For PostToolBatch, and for Stop, which is all that a goal's turns without tools pass through. */
 export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}): Verdict {
   const { session_id: id } = input;
-  const { prices, sessionBudget } = surveyMetering().settings;
+  const { prices, sessionBudget } = meteringSettings();
   const budget = budgetInForce(id, sessionBudget);
   const halt = readHalt(id);
   if (halt) return { halt };
@@ -69,6 +43,11 @@ export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}):
   const { status, near } = measure(input, budget, prices);
   if (!near) return judge(input, status);
   pause(TRANSCRIPT_LAG);
+  return checkBudget(input, budget, prices);
+}
+
+/** For when the transcript is known to be written. */
+export function checkBudget(input: HookInput, budget: Budget, prices: Prices): Verdict {
   return judge(input, measure(input, budget, prices).status);
 }
 

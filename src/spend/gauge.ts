@@ -1,5 +1,5 @@
 import type { StatusInput } from '../claude/status-input.ts';
-import { surveyMetering } from '../settings/metering.ts';
+import { meteringSettings } from '../settings/metering.ts';
 import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
 import { estimatePercent } from './estimate.ts';
 import { type Glance, glance } from './glance.ts';
@@ -29,7 +29,7 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   const figures = windows.fiveHour ?? windows.sevenDay ?? input.windows.fiveHour ?? input.windows.sevenDay;
   if (figures && !budget) return gauge;
 
-  const { prices, warnAt } = surveyMetering().settings;
+  const { prices, warnAt } = meteringSettings();
   const reading = transcript ? glance(transcript) : emptyReading();
   if (budget) gauge.budget = statusOf(sessionId, budget, reading.tally, prices);
   if (gauge.budget?.cap.unit === 'usd' && input.cost !== undefined)

@@ -1,9 +1,12 @@
 import { cpSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { configFile } from '../../src/settings/file.ts';
 import { budgetStatus, copyBudget, haltReason } from '../../src/spend/budget.ts';
 import { budgetCommand } from '../../src/spend/commands.ts';
-import { fuseAtPrompt, fuseAtStep } from '../../src/spend/fuse.ts';
+import { fuseAtStep } from '../../src/spend/fuse.ts';
+import { fuseAtPrompt } from '../../src/spend/prompt-fuse.ts';
+import { writeAtomic } from '../../src/system/files.ts';
 import { sessionDir } from '../../src/system/folders.ts';
 import { freshHome, spendingSession } from '../support/spending.ts';
 
@@ -105,6 +108,15 @@ describe('a budget', () => {
     await type('/budget-arm $1');
     session.spend(1);
     expect(step().halt.cap).toBe('budget');
+  });
+
+  test.for([
+    ['{"sessionBudgets": "$5"}', 'Did you mean sessionBudget?'],
+    ['{"sesionBudget": "$5"}', 'Did you mean sessionBudget?'],
+    ['{"sessionBudget": "$5",}', 'Cannot read'],
+  ])('that %s fails to set is reported at the prompt', ([text, cause]) => {
+    writeAtomic(configFile(), text);
+    expect(prompt('hello').systemMessage).toContain(cause);
   });
 
   test('goes with a copy of the session', async () => {
