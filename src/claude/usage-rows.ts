@@ -18,6 +18,8 @@ export type UsageRow = {
   used?: { counts: Counts; fast: boolean; usOnly: boolean };
   /** ISO. */
   time?: string;
+  /** Calls that the server made to an advisor within this one. They are no part of `used`. */
+  advisors?: UsageRow[];
   /** In the row that Claude Code writes as it exits, which is of no one call: its own total for the session. */
   totalUsd?: number;
 };
@@ -25,6 +27,7 @@ export type UsageRow = {
 type Usage = Record<string, unknown> & {
   cache_creation?: Record<string, unknown>;
   server_tool_use?: Record<string, unknown>;
+  iterations?: unknown;
 };
 
 type Row = {
@@ -43,6 +46,7 @@ type Row = {
  */
 export const USAGE_MARK = 'kens"';
 export const ROW_START = '{"parentUuid":';
+export const ADVISOR = 'advisor_message';
 const MOST_TOKENS = 2 ** 32 - 1;
 
 export function parseUsageRow(line: string): UsageRow | undefined {
@@ -70,7 +74,14 @@ export function usageRow(id: unknown, model: unknown, usage: Usage | undefined, 
       ? { counts: countsOf(usage), fast: usage.speed === 'fast', usOnly: usage.inference_geo === 'us' }
       : undefined,
     time: typeof time === 'string' ? time : undefined,
+    advisors: Array.isArray(usage?.iterations) ? advisorsIn(usage.iterations, id, time) : undefined,
   };
+}
+
+function advisorsIn(iterations: (Usage | null)[], id: string, time: unknown): UsageRow[] | undefined {
+  const calls = iterations.filter((usage): usage is Usage => usage?.type === ADVISOR);
+  const rows = calls.flatMap((usage, index) => usageRow(`${id} ${index}`, usage.model, usage, time) ?? []);
+  return rows.length ? rows : undefined;
 }
 
 function countsOf(usage: Usage): Counts {

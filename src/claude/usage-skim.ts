@@ -1,4 +1,4 @@
-import { parseUsageRow, ROW_START, USAGE_MARK, type UsageRow, usageRow } from './usage-rows.ts';
+import { ADVISOR, parseUsageRow, ROW_START, USAGE_MARK, type UsageRow, usageRow } from './usage-rows.ts';
 
 type Patterns = { head: RegExp; tail: RegExp };
 /** `opening` is the text of the usage object up to its count of output. */
@@ -66,8 +66,10 @@ function compile(): Patterns {
   // A string with an escape fits none of these, so no quote or brace in a text can pass for structure.
   const text = '"[^"\\\\]*"';
   const scalar = `(?:${text}|[\\w.+-]+)`;
+  // An advisor's usage is left to the parser.
+  const plain = `(?!"${ADVISOR}")${text}`;
   const around = (inner: string): string => `[{[][^"{}[\\]]*(?:(?:${inner})[^"{}[\\]]*)*[}\\]]`;
-  const nested = around(`${text}|${around(`${text}|${around(text)}`)}`);
+  const nested = around(`${text}|${around(`${plain}|${around(text)}`)}`);
   const fieldsBut = (names: string): string => `(?:,"(?!(?:${names})")\\w+":(?:${scalar}|${nested}))*`;
   const tokens = (kind: string): string => `"${kind}_tokens":(\\d+)`;
   const unpriced = fieldsBut('\\w*put_tokens|cache_creation|server_tool_use|inference_geo|speed');

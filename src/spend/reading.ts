@@ -97,6 +97,7 @@ function sealOf(file: number, offset: number): number {
 function count(reading: Reading, cursor: Cursor, row: UsageRow, listener?: Listener): void {
   const { id, model, used, time, totalUsd } = row;
   if (totalUsd !== undefined) reading.totalAtExit = totalUsd;
+  if (row.advisors) for (const advisor of row.advisors) count(reading, cursor, advisor, listener);
   cursor.model = model ?? cursor.model;
   const added = used && reading.ledger.enter(id, used.counts);
   if (!added) return;

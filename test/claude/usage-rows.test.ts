@@ -21,6 +21,7 @@ const current = {
   speed: 'fast',
   fallback_credit: null,
 };
+const advice = { ...usage, type: 'advisor_message', model: 'other' };
 const older = {
   input_tokens: 3,
   cache_creation_input_tokens: 9,
@@ -50,6 +51,11 @@ test('skimming leaves out a row only if a later one of its message counts as muc
 test('nor if it counts more input, or has another reply glued to it', () => {
   const lines = [row({ usage: { ...usage, input_tokens: 90 } }), row().slice(0, -9) + row({ id: 'msg_2' }), row()];
   expect(skimUsageRows(lines)).toEqual(lines.map(parseUsageRow));
+});
+
+test.for([parseUsageRow, skimUsageRow])("an advisor's usage comes as a row of its own (%#)", (read) => {
+  const { advisors } = read(row({ usage: { ...current, iterations: [...current.iterations, advice, null] } }));
+  expect(advisors).toMatchObject([{ model: 'other', used: { counts: [3, 5, 0, 0, 0, 0] } }]);
 });
 
 test('a torn row supersedes nothing', () => {
@@ -84,7 +90,7 @@ test.for([
 
 test('skimming agrees with parsing, and gives whole counts, whatever a reply holds', () => {
   const json = fc.jsonValue({ maxDepth: 2 });
-  const value = fc.oneof(fc.nat(), fc.maxSafeNat(), fc.constantFrom('fast', 'us', lifetimes, decoy), json);
+  const value = fc.oneof(fc.nat(), fc.maxSafeNat(), fc.constantFrom('fast', 'us', lifetimes, decoy, [advice]), json);
   const changes = (...names) => fc.dictionary(fc.constantFrom(...names), value, { maxKeys: 2 });
   const content = fc.array(fc.oneof(json, fc.constant(decoy)), { maxLength: 2 });
   const replies = fc.tuple(

@@ -57,7 +57,7 @@ function render(
   }
   if (!ownPrices && usdAtExit - total.usd >= 0.01) {
     const own = `Claude Code counted ${formatDollars(usdAtExit)} by its last exit.`;
-    lines.push('', `${own} That includes web searches and /goal's checks, which no transcript lists.`);
+    lines.push('', `${own} That includes web searches, /btw and /goal's checks, which no transcript lists.`);
   }
   if (unknownModels.length) {
     const fix = `overtime-ctl config set prices '{"MODEL": {"input": 3, "output": 15}}'`;
