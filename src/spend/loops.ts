@@ -1,5 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
-import type { HookInput } from '../claude/payloads.ts';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { type HookInput, savedOutputIn } from '../claude/payloads.ts';
 import { appendLine, makePrivateDir, readText } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
 import { hashName } from '../system/hash.ts';
@@ -11,7 +11,7 @@ const LINE_LENGTH = 12;
 /** Notes an agent's step. If that completes a loop, returns the number of steps in its cycle. */
 export function noteStep({ session_id, agent_id, tool_calls = [] }: HookInput): number | undefined {
   if (!tool_calls.length) return undefined;
-  const calls = tool_calls.map((call) => JSON.stringify([call.tool_name, essence(call), call.tool_response]));
+  const calls = tool_calls.map((call) => JSON.stringify([call.tool_name, essence(call), resultOf(call.tool_response)]));
   const step = hashName(calls.sort().join());
   const path = `${stepsDir(session_id)}/${agent_id ? hashName(agent_id) : 'main'}`;
   const earlier = readText(path);
@@ -35,6 +35,13 @@ function cycleAtEnd(steps: string[]): number | undefined {
 /** A model that is stuck rewords the label of a command, which changes nothing. */
 function essence({ tool_name, tool_input }: NonNullable<HookInput['tool_calls']>[number]): unknown {
   return tool_name === 'Bash' ? { ...(tool_input as object), description: undefined } : tool_input;
+}
+
+/** A long output is saved under a new name each time, and the result holds only that name and a preview. */
+function resultOf(response: unknown): unknown {
+  const path = savedOutputIn(response);
+  if (!path || !existsSync(path)) return response;
+  return process.getBuiltinModule('node:crypto').hash('sha1', readFileSync(path));
 }
 
 function stepsDir(sessionId: string): string {

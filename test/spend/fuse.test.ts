@@ -157,6 +157,16 @@ describe('the loop fuse', () => {
     expect(tripsAt(40, (index) => call('curl ci', `${'log '.repeat(500)}${index}%`))).toBe(0);
   });
 
+  test('judges an output that was saved to a file by all of it', () => {
+    const saved = (index, output) => {
+      const path = join(home, `tool-results/${index}.txt`);
+      writeAtomic(path, output);
+      return `<persisted-output>\nOutput too large (164.9KB). Full output saved to: ${path}\n\nPreview (first 2KB):\n1`;
+    };
+    expect(tripsAt(9, (index) => call('cat log', saved(index, `1 ${index}`)))).toBe(0);
+    expect(tripsAt(9, (index) => call('cat log', saved(index, '1 done')))).toBe(5);
+  });
+
   test('counts each agent by itself', () => {
     expect(tripsAt(30, (index) => call('ls', 'same', `agent${index % 3}`))).toBe(13);
   });
