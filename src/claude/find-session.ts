@@ -18,9 +18,7 @@ export function findSession({ id, cwd }: { id?: string; cwd: string }): Session 
       `No Claude Code session has run in ${cwd}. Run this in the project's folder, or give --session ID.`,
     );
   }
-  const matches = sessionsIn(listDir(projectsDir())).filter((session) =>
-    session.id.startsWith(id.trim().toLowerCase()),
-  );
+  const matches = sessionsWithId(id.trim().toLowerCase());
   const ids = new Set(matches.map((session) => session.id));
   if (ids.size > 1) throw new Misuse(`"${id}" begins ${ids.size} session ids. Give more of it.`);
   const match = latest(matches);
@@ -32,12 +30,23 @@ export function findSession({ id, cwd }: { id?: string; cwd: string }): Session 
 /** The latest session of this folder, or of the nearest one above it in the same repository. */
 export function latestSession(cwd: string): Session | undefined {
   const folders = listDir(projectsDir());
-  for (let dir = realpathSync(cwd); ; dir = dirname(dir)) {
+  for (const dir of foldersAround(cwd)) {
     const name = basename(projectFolder(dir));
     const own = (folder: string): boolean => (name.length < LONGEST_NAME ? folder === name : folder.startsWith(name));
     const match = latest(sessionsIn(folders.filter(own)));
-    if (match || !insideRepository(dir)) return match;
+    if (match) return match;
   }
+  return undefined;
+}
+
+export function sessionsWithId(prefix: string): Session[] {
+  return sessionsIn(listDir(projectsDir())).filter((session) => session.id.startsWith(prefix));
+}
+
+/** The folder, and those above it in the same repository. */
+export function foldersAround(cwd: string): string[] {
+  const dir = realpathSync(cwd);
+  return insideRepository(dir) ? [dir, ...foldersAround(dirname(dir))] : [dir];
 }
 
 /** Where Claude Code keeps the transcripts of sessions started in `dir`. */

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { findSession } from '../../claude/find-session.ts';
+import { findOpenSession, isOpen } from '../../claude/open-session.ts';
 import type { Session } from '../../claude/session.ts';
 import { loadSettings } from '../../settings/load.ts';
 import { budgetStatus, haltReason } from '../../spend/budget.ts';
@@ -14,7 +14,7 @@ export function define(command: Command): void {
   command
     .addArgument(action)
     .argument('[amount...]', "dollars as 5usd or '$5' (in quotes, or the shell takes it), tokens as 200k")
-    .option('--session <id>', 'a session id or its beginning (default: the latest of this folder)')
+    .option('--session <id>', 'a session id or its beginning (default: the one open in this folder, else the latest)')
     .option('--json', 'print JSON')
     .action(run);
 }
@@ -22,7 +22,7 @@ export function define(command: Command): void {
 async function run(word: string | undefined, words: string[], options: Options): Promise<void> {
   const { action, amount } = parseRequest([word ?? '', ...words].join(' '));
   let session: Session | undefined;
-  const find = (): Session => (session ??= findSession({ id: options.session, cwd: process.cwd() }));
+  const find = (): Session => (session ??= findOpenSession({ id: options.session, cwd: process.cwd() }));
   const message = await perform(action, amount, find, (next) => `overtime-ctl budget ${next}`);
   if (!session) {
     show({ defaultBudget: loadSettings().defaultBudget }, options.json, () => message);
@@ -30,5 +30,5 @@ async function run(word: string | undefined, words: string[], options: Options):
   }
   const { id } = session;
   const record = { sessionId: id, budget: budgetStatus(session) ?? null, halted: haltReason(id) ?? null };
-  show(record, options.json, () => `Session ${id.slice(0, 8)}: ${message}`);
+  show(record, options.json, () => `Session ${id.slice(0, 8)}${isOpen(id) ? '' : ' (not open)'}: ${message}`);
 }
