@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { unlessMissing } from '../system/files.ts';
 import { tryJson } from '../system/json.ts';
+import { claudePid } from './own-process.ts';
 
 const PATH_FLAGS = ['--settings', '--mcp-config', '--plugin-dir'];
 const GRANTS = /^--allowed(Tools|-tools)/;
@@ -9,8 +10,8 @@ const MOST_WORDS = 300;
 
 /** The arguments of the Claude Code that started this hook. */
 export function claudeArguments(cwd: string): string[] {
-  const pid = process.env.CLAUDE_PID ?? '';
-  if (!/^\d+$/.test(pid)) return [];
+  const pid = claudePid();
+  if (!pid) return [];
   if (process.platform === 'linux') {
     const line = unlessMissing(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
     return line?.split('\0').slice(1, -1) ?? [];

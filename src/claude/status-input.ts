@@ -26,6 +26,7 @@ type Raw = {
   rate_limits?: { five_hour?: RawFigure; seven_day?: RawFigure };
   cost?: { total_cost_usd?: unknown };
   context_window?: { current_usage?: unknown };
+  fast_mode?: unknown;
   prompt_cache?: { ttl?: unknown };
 };
 
@@ -38,7 +39,8 @@ export function parseStatusInput(text: string): StatusInput {
     transcript: typeof raw.transcript_path === 'string' ? raw.transcript_path : undefined,
     windows,
     cost: typeof raw.cost?.total_cost_usd === 'number' ? raw.cost.total_cost_usd : undefined,
-    awaitsFirstReply: raw.context_window?.current_usage === null,
+    // A resume restores the usage, but not the state of the cache. Versions without `fast_mode` never give that.
+    awaitsFirstReply: raw.context_window?.current_usage === null || (raw.fast_mode !== undefined && !raw.prompt_cache),
     paysPerToken: !windows.fiveHour && !windows.sevenDay && usesKey(raw.prompt_cache?.ttl),
   };
 }

@@ -2,6 +2,7 @@ import { readActivity } from '../claude/activity.ts';
 import { pointAtScriptedTurns } from '../claude/leaf.ts';
 import { liveJobOf } from '../jobs/session-job.ts';
 import { readNote, writeNote } from '../jobs/session-notes.ts';
+import { leaveBudget } from '../spend/carry-over.ts';
 import { reportLimit } from './shared/detach.ts';
 import { respond } from './shared/respond.ts';
 
@@ -21,5 +22,6 @@ respond(async (input) => {
     const { schedulerNamed } = await import('../schedulers/choose.ts');
     await (await schedulerNamed(job.scheduler)).kick(job.id);
   }
+  leaveBudget({ id, transcript }, Date.now());
   return undefined;
 });

@@ -2,12 +2,14 @@ import { sweep } from '../actions/sweep.ts';
 import { launchIn } from '../claude/launch.ts';
 import { claudeArguments } from '../claude/own-arguments.ts';
 import { isAttended } from '../claude/payloads.ts';
+import { sessionOf } from '../claude/session.ts';
 import { isNews } from '../jobs/choose.ts';
 import { currentSession } from '../jobs/job.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { removeNote, writeNote } from '../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../jobs/store.ts';
 import { markRead, unreadJobs } from '../jobs/unread.ts';
+import { takeUpBudget } from '../spend/carry-over.ts';
 import { isWithin } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import { describeJobsAround } from './shared/jobs-around.ts';
@@ -18,9 +20,15 @@ respond(async (input) => {
   const folder = process.env.CLAUDE_PROJECT_DIR ?? input.cwd;
   writeNote(input.session_id, 'launch', { ...launchIn(claudeArguments(folder), folder), folder });
   liftHandover(input.session_id);
+  const carried = takeUpBudget(sessionOf(input), Date.now());
   await sweep(Date.now());
   if (!isAttended()) return undefined;
-  const news = [waitingReports(input.cwd), input.source === 'clear' && describeJobsAround(input.cwd)]
+  const news = [
+    carried,
+    emptyBudget(),
+    waitingReports(input.cwd),
+    input.source === 'clear' && describeJobsAround(input.cwd),
+  ]
     .filter(Boolean)
     .join('\n');
   return news ? { systemMessage: news } : undefined;
@@ -31,6 +39,12 @@ function liftHandover(sessionId: string): void {
   const entry = entryOfSession(sessionId);
   if (entry?.job && entry.state !== 'running' && currentSession(entry.job).id === sessionId)
     removeNote(sessionId, 'handover');
+}
+
+/** What a shell makes of `BURNSTOP_BUDGET=$5`. */
+function emptyBudget(): string | undefined {
+  if (process.env.BURNSTOP_BUDGET !== '') return undefined;
+  return "overtime: BURNSTOP_BUDGET is empty, so it sets no cap. In a shell, write 5usd or '$5' in quotes.";
 }
 
 function waitingReports(cwd: string): string | undefined {

@@ -28,12 +28,10 @@ async function main(payload: string, beside: string | undefined): Promise<void> 
 async function ours(payload: string, now: number): Promise<{ line: string; warning?: string }> {
   try {
     const input = parseStatusInput(payload);
-    const { sessionId, awaitsFirstReply } = input;
+    const { sessionId } = input;
     const gauge = readGauge(input, now);
     const line = statusText(gauge, sessionId && (await headlineOf(sessionId, now)), now, !process.env.NO_COLOR);
-    // Until a reply has come, the server may yet give a figure.
-    const premature = awaitsFirstReply && gauge.estimate;
-    return { line, warning: sessionId && !premature ? raiseWarning(sessionId, gauge, now) : undefined };
+    return { line, warning: sessionId && raiseWarning(sessionId, gauge, now) };
   } catch (error) {
     return { line: `OT: ${oneLine(messageOf(error), 160)}` };
   }

@@ -7,21 +7,19 @@ import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
+import { baselineOf, INHERITED_FILE, Start } from './baseline.ts';
 import { currentReading } from './cache.ts';
 import { forgetSteps } from './loops.ts';
 import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
 import { REPORTED_FILE, reportedSpend } from './reported.ts';
 import { type Tally, tallySince } from './tally.ts';
 
-const number = v.number();
-
 const Budget = v.object({
   version: v.literal(1),
   cap: Amount,
   /** `setting` is sessionBudget or BURNSTOP_BUDGET. */
   armedBy: v.picklist(['user', 'goal', 'setting']),
-  /** What the session had used when the count began. */
-  baseline: v.record(v.string(), v.tuple([number, number, number, number, number, number])),
+  ...Start.entries,
 });
 export type Budget = v.InferOutput<typeof Budget>;
 
@@ -34,7 +32,8 @@ export type BudgetStatus = Pick<Budget, 'cap' | 'armedBy'> & {
   unknownModels: string[];
 };
 
-export type Halt = { cap: 'budget' | 'loop'; message: string };
+export const Halt = v.object({ cap: v.picklist(['budget', 'loop']), message: v.string() });
+export type Halt = v.InferOutput<typeof Halt>;
 
 /** units/hook.sh tests for the first two. */
 const FILES = {
@@ -43,26 +42,27 @@ const FILES = {
   warned: 'budget-warned',
   disarmed: 'budget-disarmed',
   reported: REPORTED_FILE,
+  inherited: INHERITED_FILE,
 };
 
-export function budgetStatus({ id, transcript }: Session): BudgetStatus | undefined {
-  const budget = readBudget(id);
-  return budget && statusOf(id, budget, currentReading(transcript).tally, meteringSettings().prices);
+export function budgetStatus(session: Session): BudgetStatus | undefined {
+  const budget = readBudget(session.id);
+  return budget && statusOf(session, budget, currentReading(session.transcript).tally, meteringSettings().prices);
 }
 
-export function statusOf(sessionId: string, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {
-  const { cap, armedBy, baseline } = budget;
-  const metered = totalOf(tallySince(tally, baseline), prices)[cap.unit];
+export function statusOf(session: Session, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {
+  const { cap, armedBy } = budget;
+  const metered = totalOf(tallySince(tally, baselineOf(session, budget)), prices)[cap.unit];
   // Claude Code knows nothing of the user's own prices.
   const comparable = cap.unit === 'usd' && Object.keys(prices).length === 0;
-  const value = comparable ? Math.max(metered, reportedSpend(sessionId)) : metered;
+  const value = comparable ? Math.max(metered, reportedSpend(session.id)) : metered;
   const models = cap.unit === 'usd' ? [...new Set(Object.keys(tally).map(modelOf))] : [];
   return {
     cap,
     armedBy,
     spent: { unit: cap.unit, value },
     percent: Math.floor((value / cap.value) * 100 + 1e-9),
-    halted: existsSync(fileOf(sessionId, 'halted')),
+    halted: existsSync(fileOf(session.id, 'halted')),
     unknownModels: models.filter((model) => !hasPrice(model, prices)),
   };
 }
@@ -99,11 +99,15 @@ export function disarmBudget(sessionId: string): boolean {
 }
 
 /** The session's budget, once a cap that the settings give every session has been applied. */
-export function budgetInForce(sessionId: string, sessionCap: Amount | undefined): Budget | undefined {
+export function budgetInForce(
+  { id: sessionId, transcript }: Session,
+  sessionCap: Amount | undefined,
+): Budget | undefined {
   const budget = readBudget(sessionId);
   if (!sessionCap || (budget ? budget.armedBy !== 'setting' : existsSync(fileOf(sessionId, 'disarmed')))) return budget;
   if (budget?.cap.unit === sessionCap.unit && budget.cap.value === sessionCap.value) return budget;
-  return armBudget(sessionId, { cap: sessionCap, armedBy: 'setting', baseline: budget?.baseline ?? {} });
+  const start = budget ?? { baseline: {}, since: existsSync(transcript) ? undefined : Date.now() };
+  return armBudget(sessionId, { ...start, cap: sessionCap, armedBy: 'setting' });
 }
 
 /** For a run that goes on in a copy of a session, which starts with the same spend. */
@@ -127,12 +131,12 @@ export function haltReason(sessionId: string): string | undefined {
 export function readHalt(sessionId: string): Halt | undefined {
   const path = fileOf(sessionId, 'halted');
   if (!existsSync(path)) return undefined;
-  const schema = v.object({ version: v.literal(1), cap: v.picklist(['budget', 'loop']), message: v.string() });
-  const halt = parseIfValid(schema, readText(path));
-  return {
-    cap: halt?.cap ?? 'budget',
-    message: halt?.message ?? 'overtime halted this session. /budget-reset goes on.',
-  };
+  return (
+    parseIfValid(Halt, readText(path)) ?? {
+      cap: 'budget',
+      message: 'overtime halted this session. /budget-reset goes on.',
+    }
+  );
 }
 
 export function recordHalt(sessionId: string, halt: Halt): void {

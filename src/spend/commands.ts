@@ -4,6 +4,7 @@ import { loadSettings, surveySettings } from '../settings/load.ts';
 import { nearest } from '../settings/nearest.ts';
 import { quoted, unreadable } from '../settings/typed.ts';
 import { Misuse } from '../system/errors.ts';
+import { startingNow } from './baseline.ts';
 import {
   armBudget,
   budgetInForce,
@@ -27,7 +28,7 @@ type Spelling = (action: Action) => string;
 export async function budgetCommand(name: string, args: string, session: Session): Promise<string> {
   const { action, amount } = parseRequest(`${name.replace(/^budget-?/, '')} ${args}`);
   // Only Claude Code's own environment tells whether BURNSTOP_BUDGET applies to the session.
-  if (action === 'status' || action === 'reset') budgetInForce(session.id, surveySettings().settings.sessionBudget);
+  if (action === 'status' || action === 'reset') budgetInForce(session, surveySettings().settings.sessionBudget);
   return perform(
     action,
     amount,
@@ -41,7 +42,11 @@ export function parseRequest(typed: string): { action: Action; amount: string } 
   const [first = '', ...rest] = typed.trim().split(/\s+/);
   const action = first.toLowerCase() === 'off' ? 'disarm' : ACTIONS.find((name) => name === first.toLowerCase());
   if (!action && /^(?!usd)[a-z]+$/i.test(first)) {
-    throw unreadable(first, 'an action or an amount', `Did you mean ${nearest(first, ACTIONS)}?`);
+    throw unreadable(
+      first,
+      'an action or an amount',
+      `Did you mean ${nearest(first, ACTIONS)}? The actions are ${ACTIONS.join(', ')}.`,
+    );
   }
   if (!action) return { action: first ? 'arm' : 'status', amount: typed.trim() };
   const amount = rest.join(' ');
@@ -76,7 +81,7 @@ export async function perform(
 
 function arm(cap: Amount, { id, transcript }: Session, spell: Spelling): string {
   const lifted = liftedNote(id);
-  armBudget(id, { cap, armedBy: 'user', baseline: currentReading(transcript).tally });
+  armBudget(id, { cap, armedBy: 'user', ...startingNow(transcript) });
   return `Budget armed: ${formatAmount(cap)} from now.${slipNote(cap)}${lifted} ${spell('disarm')} removes it.`;
 }
 
@@ -85,7 +90,8 @@ function report(session: Session, spell: Spelling): string {
   const halt = haltReason(session.id);
   const lines = status ? [`Budget: ${describeBudget(status)}.`] : unarmed(session, spell);
   if (status?.armedBy === 'goal') lines.push('It was armed by /goal.');
-  if (status?.armedBy === 'setting') lines.push('It comes from BURNSTOP_BUDGET or the sessionBudget setting.');
+  if (status?.armedBy === 'setting')
+    lines.push(`It was armed by BURNSTOP_BUDGET or the sessionBudget setting, and stays until ${spell('disarm')}.`);
   if (status?.unknownModels.length) {
     lines.push(`No price is known for ${status.unknownModels.join(', ')}, so the dearest is used.`);
   }
@@ -109,7 +115,7 @@ function reset({ id, transcript }: Session, spell: Spelling): string {
     liftHalt(id);
     return `No budget is armed.${lifted || ` ${spell('arm')} AMOUNT sets one.`}`;
   }
-  armBudget(id, { ...budget, baseline: currentReading(transcript).tally });
+  armBudget(id, { ...budget, ...startingNow(transcript) });
   return `Budget reset: ${formatAmount(budget.cap)} from now.${lifted}`;
 }
 

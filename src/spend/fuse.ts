@@ -1,4 +1,5 @@
 import { type HookInput, type HookReply, stop } from '../claude/payloads.ts';
+import { type Session, sessionOf } from '../claude/session.ts';
 import { formatAmount } from '../settings/amount.ts';
 import { meteringSettings } from '../settings/metering.ts';
 import { pause } from '../system/stdio.ts';
@@ -32,7 +33,7 @@ const NEAR = { usd: 2, tokens: 200_000, steps: 3 };
 export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}): Verdict {
   const { session_id: id } = input;
   const { prices, sessionBudget } = meteringSettings();
-  const budget = budgetInForce(id, sessionBudget);
+  const budget = budgetInForce(sessionOf(input), sessionBudget);
   const halt = readHalt(id);
   if (halt) return { halt };
 
@@ -56,14 +57,15 @@ export function replyTo(verdict: Verdict): HookReply | undefined {
 }
 
 /** A glance will do while the cap is far off. */
-function measure({ session_id: id, transcript_path, agent_id }: HookInput, budget: Budget, prices: Prices): Measure {
-  const rough = measureOn(glance(transcript_path, agent_id), id, budget, prices);
+function measure(input: HookInput, budget: Budget, prices: Prices): Measure {
+  const session = sessionOf(input);
+  const rough = measureOn(glance(session.transcript, input.agent_id), session, budget, prices);
   const far = !rough.near && rough.status.percent < WARN_AT_PERCENT;
-  return far ? rough : measureOn(currentReading(transcript_path), id, budget, prices);
+  return far ? rough : measureOn(currentReading(session.transcript), session, budget, prices);
 }
 
-function measureOn({ tally, latest }: Glance, sessionId: string, budget: Budget, prices: Prices): Measure {
-  const status = statusOf(sessionId, budget, tally, prices);
+function measureOn({ tally, latest }: Glance, session: Session, budget: Budget, prices: Prices): Measure {
+  const status = statusOf(session, budget, tally, prices);
   const { unit, value } = budget.cap;
   const steps = latest.map(([rate, counts]) => NEAR.steps * totalOf({ [rate]: counts }, prices)[unit]);
   return { status, near: status.percent < 100 && value - status.spent.value <= Math.max(NEAR[unit], ...steps) };
@@ -91,7 +93,7 @@ function blow(sessionId: string, halt: Halt): Verdict {
   return { halt };
 }
 
-function budgetMessage({ spent, cap, unknownModels }: BudgetStatus): string {
+export function budgetMessage({ spent, cap, unknownModels }: BudgetStatus): string {
   const guessed = unknownModels.length
     ? `, with ${oneLine(unknownModels.join(', '), 80)} at the dearest known price`
     : '';

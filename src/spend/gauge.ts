@@ -1,3 +1,4 @@
+import { claudePid } from '../claude/own-process.ts';
 import type { StatusInput } from '../claude/status-input.ts';
 import { meteringSettings } from '../settings/metering.ts';
 import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
@@ -31,11 +32,12 @@ export function readGauge(input: StatusInput, now: number): Gauge {
 
   const { prices, warnAt } = meteringSettings();
   const reading = transcript ? glance(transcript) : emptyReading();
-  if (budget) gauge.budget = statusOf(sessionId, budget, reading.tally, prices);
+  if (budget) gauge.budget = statusOf({ id: sessionId, transcript: transcript ?? '' }, budget, reading.tally, prices);
   if (gauge.budget?.cap.unit === 'usd' && input.cost !== undefined)
-    noteReportedTotal(sessionId, input.cost, gauge.budget.spent.value);
+    noteReportedTotal(sessionId, claudePid(), input.cost, gauge.budget.spent.value);
   if (paysPerToken) gauge.spend = spendOf(reading, prices);
-  if (!figures && (!paysPerToken || warnAt)) {
+  // Until a reply has come, the server may yet give a figure.
+  if (!figures && (paysPerToken ? warnAt : !input.awaitsFirstReply)) {
     gauge.estimate = estimatePercent(sessionId, reading.slots, warnAt, now) || undefined;
   }
   return gauge;

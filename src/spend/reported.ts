@@ -4,24 +4,30 @@ import { sessionDir } from '../system/folders.ts';
 // Some requests leave no usage in any transcript: web searches, /goal's checks, titles. Claude Code's running total
 // has them, but only the status line is told it. So the status line keeps that count for the fuse.
 
+/** `totals` are the last of each Claude Code that has had the session open, as `pid:total`. */
+type Count = { spent: number; totals: string[] };
+
 export const REPORTED_FILE = 'budget-reported';
+const PROCESSES_KEPT = 8;
 
 /** Dollars spent of the budget by Claude Code's own count; 0 where no status line runs. */
 export function reportedSpend(sessionId: string): number {
-  return read(sessionId)?.spent ?? 0;
+  return read(sessionId).spent;
 }
 
-/** Takes in Claude Code's `total` for the session. The count starts from what the meter shows, and never falls. */
-export function noteReportedTotal(sessionId: string, total: number, metered: number): void {
-  const last = read(sessionId);
-  if (last?.total === total) return;
-  const spent = last ? last.spent + Math.max(0, total - last.total) : metered;
-  writeAtomic(pathOf(sessionId), `${spent} ${total}\n`, { durable: false });
+/** Takes in one Claude Code's `total` for the session. The count starts from what the meter shows, and never falls. */
+export function noteReportedTotal(sessionId: string, pid: string, total: number, metered: number): void {
+  const { spent, totals } = read(sessionId);
+  if (totals.includes(`${pid}:${total}`)) return;
+  const last = totals.find((entry) => entry.startsWith(`${pid}:`));
+  const now = last ? spent + Math.max(0, total - Number(last.split(':')[1]) || 0) : Math.max(spent, metered);
+  const others = totals.filter((entry) => entry !== last).slice(1 - PROCESSES_KEPT);
+  writeAtomic(pathOf(sessionId), `${[now, ...others, `${pid}:${total}`].join(' ')}\n`, { durable: false });
 }
 
-function read(sessionId: string): { spent: number; total: number } | undefined {
-  const [spent = Number.NaN, total = Number.NaN] = readText(pathOf(sessionId))?.split(' ').map(Number) ?? [];
-  return Number.isFinite(spent + total) ? { spent, total } : undefined;
+function read(sessionId: string): Count {
+  const [spent, ...totals] = readText(pathOf(sessionId))?.trimEnd().split(' ') ?? [];
+  return Number.isFinite(Number(spent)) ? { spent: Number(spent), totals } : { spent: 0, totals: [] };
 }
 
 function pathOf(sessionId: string): string {

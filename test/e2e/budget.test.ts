@@ -3,33 +3,12 @@ import { expect, test, vi } from 'vitest';
 import { usageFiles } from '../../src/claude/usage-files.ts';
 import { parseUsageRow } from '../../src/claude/usage-rows.ts';
 import { skimUsageRows } from '../../src/claude/usage-skim.ts';
-import { realClaude } from '../support/claude.ts';
+import { delegate, SHELL, STEP, spendingClaude } from '../support/budgeted.ts';
 import { bash, inTurn } from '../support/mock-api.ts';
-import { sandbox } from '../support/sandbox.ts';
-import { usageCosting, webSearches } from '../support/spending.ts';
-
-const SHELL = ['--allowedTools', 'Bash'];
-const STEP = 0.3;
-
-async function setUp(context) {
-  const box = sandbox(context, { env: { CLAUDE_CODE_FORK_SUBAGENT: '0' } });
-  const claude = await realClaude(context, box);
-  await box.cli(['install'], { reject: true });
-  const { api } = claude;
-  // Gives up after many steps, so that a fuse that fails to blow fails the test instead of hanging it.
-  const work = () =>
-    api.requests.length > 30 ? {} : { ...bash(`echo ${api.requests.length}`), usage: usageCosting(STEP) };
-  const paidSteps = () => api.requests.filter(({ reply }) => reply.usage).length;
-  return { box, claude, api, work, paidSteps };
-}
-
-const delegate = (more) => ({
-  name: 'Agent',
-  input: { description: 'Dig', prompt: 'Dig on', subagent_type: 'general-purpose', run_in_background: false, ...more },
-});
+import { webSearches } from '../support/spending.ts';
 
 test("dollars equal Claude Code's own, with subagents, several models and a compaction", async (context) => {
-  const { box, claude, api } = await setUp(context);
+  const { box, claude, api } = await spendingClaude(context);
   const cached = { cache_read_input_tokens: 120_000, cache_creation_input_tokens: 9000 };
   const hourly = { ...cached, cache_creation: { ephemeral_1h_input_tokens: 7000, ephemeral_5m_input_tokens: 2000 } };
   const main = inTurn(
@@ -59,8 +38,19 @@ test("dollars equal Claude Code's own, with subagents, several models and a comp
   expect({ skimmed, fallbacks }).toEqual({ skimmed: parsed, fallbacks: 0 });
 });
 
+test("an advisor's calls are priced by their own model, as Claude Code does", async (context) => {
+  const { box, claude, api } = await spendingClaude(context);
+  const own = { input_tokens: 10, output_tokens: 5000, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 };
+  const advice = { ...own, type: 'advisor_message', model: 'claude-fable-5-2', input_tokens: 90_000 };
+  api.answer = () => ({ usage: { ...own, speed: 'fast', iterations: [{ ...own, type: 'message' }, advice, advice] } });
+  const { total_cost_usd } = await claude.print('Plan it');
+  const { usd, byModel } = await box.json(['spend']);
+  expect(byModel['claude-fable-5-2'].input).toBe(180_000);
+  expect(usd).toBeCloseTo(total_cost_usd, 8);
+});
+
 test('an endless task stops at the step that reaches BURNSTOP_BUDGET, and stays stopped', async (context) => {
-  const { claude, api, work, paidSteps } = await setUp(context);
+  const { claude, api, work, paidSteps } = await spendingClaude(context);
   api.answer = work;
   const result = await claude.print('Work', SHELL, { env: { BURNSTOP_BUDGET: '$1' } });
   expect(result.terminal_reason).toBe('hook_stopped');
@@ -69,7 +59,7 @@ test('an endless task stops at the step that reaches BURNSTOP_BUDGET, and stays 
 });
 
 test.for(['with tools', 'that only talks'])('a goal %s stops at the default budget', async (kind, context) => {
-  const { box, claude, api, work, paidSteps } = await setUp(context);
+  const { box, claude, api, work, paidSteps } = await spendingClaude(context);
   await box.cli(['budget', 'default', '$1'], { reject: true });
   api.answer = () => ({ ...work(), ...(kind === 'with tools' && api.requests.length % 2 ? {} : { tool: undefined }) });
   api.answerSide = () => ({ text: JSON.stringify({ ok: api.requests.length > 30, reason: 'Not yet' }) });
@@ -79,22 +69,25 @@ test.for(['with tools', 'that only talks'])('a goal %s stops at the default budg
 });
 
 test('spend in subagents stops them and their parent', async (context) => {
-  const { claude, api, work, paidSteps } = await setUp(context);
+  const { claude, api, work, paidSteps } = await spendingClaude(context);
   api.answer = ({ subagent }) => (subagent ? work() : { tools: [delegate(), delegate()] });
   await claude.print('Work', SHELL, { env: { BURNSTOP_BUDGET: '$2' } });
   expect([7, 8]).toContain(paidSteps());
   expect(api.requests.filter(({ subagent }) => !subagent)).toHaveLength(1);
 });
 
-test('an agent that repeats itself is stopped at the fifth call', async (context) => {
-  const { claude, api } = await setUp(context);
-  api.answer = () => (api.requests.length > 30 ? {} : bash('cat missing'));
-  await claude.print('Work', SHELL, { env: { BURNSTOP_BUDGET: '$100' } });
-  expect(api.requests).toHaveLength(5);
-});
+test.for(['cat missing', 'seq 1 30000'])(
+  'an agent that repeats %s is stopped at the fifth call',
+  async (command, context) => {
+    const { claude, api } = await spendingClaude(context);
+    api.answer = () => (api.requests.length > 30 ? {} : bash(command));
+    await claude.print('Work', SHELL, { env: { BURNSTOP_BUDGET: '$100' } });
+    expect(api.requests).toHaveLength(5);
+  },
+);
 
 test('in the terminal, a halt stops a background agent and its wake-up, and commands cost nothing', async (context) => {
-  const { box, claude, api, work, paidSteps } = await setUp(context);
+  const { box, claude, api, work, paidSteps } = await spendingClaude(context);
   delete box.env.CLAUDE_CODE_FORK_SUBAGENT;
   const main = inTurn({ tool: delegate({ run_in_background: true }) }, { text: 'Started.' }, { text: 'Carrying on.' });
   api.answer = ({ subagent }) => (subagent ? work() : main());
@@ -114,7 +107,7 @@ test('in the terminal, a halt stops a background agent and its wake-up, and comm
 });
 
 test("spend gives Claude Code's own total where web searches make it the larger", async (context) => {
-  const { box, claude, api } = await setUp(context);
+  const { box, claude, api } = await spendingClaude(context);
   const searching = webSearches(STEP);
   api.answer = (request) => (api.requests.length > 4 ? {} : searching(request));
   const { total_cost_usd } = await claude.print('Look it up', ['--allowedTools', 'WebSearch']);
@@ -125,7 +118,7 @@ test("spend gives Claude Code's own total where web searches make it the larger"
 });
 
 test('web searches, which no transcript prices, count towards the cap', async (context) => {
-  const { claude, api } = await setUp(context);
+  const { claude, api } = await spendingClaude(context);
   const searching = webSearches(STEP, 1500);
   api.answer = (request) => (api.requests.length > 40 ? {} : searching(request));
   const term = await claude.open(['--permission-mode', 'acceptEdits', '--allowedTools', 'WebSearch'], {

@@ -35,3 +35,14 @@ test('with an API key the line shows spend', async (context) => {
   await term.submit('Hello');
   await term.see('OT: $1.20 spent');
 });
+
+test('a resumed session gets no estimate before its first reply has shown that there are no figures', async (context) => {
+  const box = sandbox(context);
+  const claude = await realClaude(context, box);
+  await box.cli(['install'], { reject: true });
+  claude.api.answer = () => ({ usage: { cache_creation_input_tokens: 100_000 } });
+  const { session_id } = await claude.print('Hello');
+  const term = await claude.open(['--resume', session_id]);
+  await term.see('OT: ');
+  expect(term.screen()).toContain('OT: no usage yet');
+});

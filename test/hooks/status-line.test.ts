@@ -154,3 +154,30 @@ test("the user's status line gets the same input, and neither can take the other
   await expect.poll(() => identify(Number(readFileSync(pidFile, 'utf8')))).toBeUndefined();
   expect(ourFault).toMatch(/^not JSON\nOT: /);
 });
+
+test('a session that is open in two terminals spends nothing while both are idle', async (context) => {
+  const { box, hook, open } = setUp(context);
+  const { id, transcript, spend } = open();
+  spend(2);
+  await box.cli(['budget', 'arm', '$5', '--session', id], { reject: true });
+  const payload = { ...sample('api-key'), session_id: id, transcript_path: transcript };
+  const line = (CLAUDE_PID, total_cost_usd) =>
+    hook('status-line', { ...payload, cost: { total_cost_usd } }, { CLAUDE_PID });
+  for (let refresh = 0; refresh < 2; refresh++) {
+    await line('100', 2);
+    expect(await line('200', 0)).toContain('budget $0/$5');
+  }
+  await line('100', 3);
+  await line('200', 0.5);
+  expect(await line('100', 3)).toContain('budget $1.50/$5');
+});
+
+test('the count that 0.1.0 kept for a budget carries on', async (context) => {
+  const { box, open } = setUp(context);
+  const session = open();
+  session.spend(1);
+  await box.cli(['budget', 'arm', '$5', '--session', session.id], { reject: true });
+  box.write(join(box.state, 'sessions', session.id, 'budget-reported'), '3.25 7.5\n');
+  await session.line(limits(42));
+  expect(await session.line(limits(42))).toContain('budget $3.25/$5');
+});

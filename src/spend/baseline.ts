@@ -1,0 +1,44 @@
+import * as v from 'valibot';
+import type { Session } from '../claude/session.ts';
+import { usageFiles } from '../claude/usage-files.ts';
+import { readText, writeAtomic } from '../system/files.ts';
+import { sessionDir } from '../system/folders.ts';
+import { parseIfValid } from '../system/json.ts';
+import { currentReading } from './cache.ts';
+import { advance, emptyReading } from './reading.ts';
+import { addTo, type Tally } from './tally.ts';
+
+const number = v.number();
+
+/** Where a budget's count begins. */
+export const Start = v.object({
+  /** What the session had used by then. */
+  baseline: v.record(v.string(), v.tuple([number, number, number, number, number, number])),
+  /** The moment, if nothing was written yet. A fork writes the history that it inherits only with its first prompt. */
+  since: v.optional(number),
+});
+export type Start = v.InferOutput<typeof Start>;
+
+export const INHERITED_FILE = 'budget-inherited.json';
+
+export function startingNow(transcript: string): Start {
+  const { tally } = currentReading(transcript);
+  return { baseline: tally, since: Object.keys(tally).length ? undefined : Date.now() };
+}
+
+/** What is to be left out of the session's tally. */
+export function baselineOf({ id, transcript }: Session, { baseline, since }: Start): Tally {
+  if (since === undefined) return baseline;
+  const path = `${sessionDir(id)}/${INHERITED_FILE}`;
+  const known = parseIfValid(Start, readText(path));
+  if (known?.since === since) return known.baseline;
+
+  const inherited: Tally = {};
+  let complete = false;
+  advance(emptyReading(), usageFiles(transcript), (at, rate, counts) => {
+    if (at < since) addTo(inherited, rate, counts);
+    else complete = true;
+  });
+  if (complete) writeAtomic(path, JSON.stringify({ version: 1, baseline: inherited, since }), { durable: false });
+  return inherited;
+}
