@@ -10,35 +10,32 @@ import { statusText } from './shared/status-text.ts';
 
 keepBytecode();
 
-main(readStdin(), process.env.OVERTIME_STATUS_BESIDE);
+main(readStdin(), process.env.OVERTIME_STATUS_BESIDE, Date.now());
 
-async function main(payload: string, beside: string | undefined): Promise<void> {
-  // Loaded only when needed: node:child_process alone would double the cost of a refresh.
+/** What is seldom needed is loaded only then, and most refreshes await nothing. */
+async function main(payload: string, beside: string | undefined, now: number): Promise<void> {
   const theirs = beside && (await import('./shared/status-beside.ts')).runBeside(beside, payload);
-  const { line, warning } = await ours(payload, Date.now());
+  let line: string;
+  let warning: string | undefined;
+  try {
+    const input = parseStatusInput(payload);
+    const { sessionId: id } = input;
+    const gauge = readGauge(input, now);
+    const job = id && hasJob(id) ? (await import('../jobs/headline.ts')).jobHeadline(id, now) : undefined;
+    line = statusText(gauge, job, now, !process.env.NO_COLOR);
+    warning = id && raiseWarning(id, gauge, now);
+  } catch (error) {
+    line = `OT: ${oneLine(messageOf(error), 160)}`;
+  }
   const sent = warning && (await import('./shared/status-warning.ts')).sendWarning(warning);
-  const above = await theirs;
+  const above = theirs && (await theirs);
   // Their last colour must not run on into our line.
   writeStdout(above ? `${above}${above.includes('\x1b') ? '\x1b[0m' : ''}\n${line}\n` : `${line}\n`);
-  await sent;
+  if (sent) await sent;
   // Quicker than Node's own winding down.
   process.exit();
 }
 
-async function ours(payload: string, now: number): Promise<{ line: string; warning?: string }> {
-  try {
-    const input = parseStatusInput(payload);
-    const { sessionId } = input;
-    const gauge = readGauge(input, now);
-    const line = statusText(gauge, sessionId && (await headlineOf(sessionId, now)), now, !process.env.NO_COLOR);
-    return { line, warning: sessionId && raiseWarning(sessionId, gauge, now) };
-  } catch (error) {
-    return { line: `OT: ${oneLine(messageOf(error), 160)}` };
-  }
-}
-
-/** Most sessions have no job, and need not load what reads one. */
-async function headlineOf(sessionId: string, now: number): Promise<string | undefined> {
-  if (!existsSync(`${sessionDir(sessionId)}/job.json`)) return undefined;
-  return (await import('../jobs/headline.ts')).jobHeadline(sessionId, now);
+function hasJob(sessionId: string): boolean {
+  return existsSync(`${sessionDir(sessionId)}/job.json`);
 }

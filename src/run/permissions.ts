@@ -8,7 +8,7 @@ import { shellQuote } from '../system/text.ts';
 import type { Environment } from './environment.ts';
 
 /** Each spares Node a little work, as in units/hook.sh. */
-const QUICK_START = ['--v8-pool-size=1', '--preserve-symlinks-main'];
+const QUICK_START = ['--v8-pool-size=1', '--no-warnings', '--no-global-search-paths', '--preserve-symlinks-main'];
 
 /** The events of a run, and the file in src/hooks that answers each. */
 const RUN_HOOKS: { event: string; hook: string; matcher?: string }[] = [

@@ -18,7 +18,7 @@ export async function measure(bench) {
       { ...spend, name: '`spend` again' },
     ];
     cells.push(
-      ...besideFirst(await race(box, cases, bench.seconds(size === '100 MB' ? 6 : 2), { warmUp: false }), size),
+      ...besideFirst(await race(box, cases, bench.seconds(size === '100 MB' ? 12 : 2), { warmUp: false }), size),
     );
 
     forget();

@@ -44,7 +44,7 @@ export async function measure(bench) {
       limit: undefined,
     };
     const cases = [NODE, idle, withBudget, withJob('asked'), withJob('automatic'), estimated, withKey, beside];
-    cells.push(...besideFirst(await race(box, cases, bench.seconds(10)), size));
+    cells.push(...besideFirst(await race(box, cases, bench.seconds(25)), size));
     for (const remove of removeJobs) remove();
 
     const peers = [
