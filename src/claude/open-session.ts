@@ -9,9 +9,12 @@ import type { Session } from './session.ts';
  * Of several, it is the one that was started or written to last.
  */
 export function findOpenSession({ id, cwd }: { id?: string; cwd: string }): Session {
+  const prefix = id?.trim().toLowerCase();
   const folders = foldersAround(cwd);
   const open = openSessions().filter((session) =>
-    id === undefined ? belongsTo(session.cwd, folders) : session.id === id.trim().toLowerCase(),
+    id === undefined
+      ? belongsTo(session.cwd, folders)
+      : prefix && session.id.startsWith(prefix) && sessionsWithId(prefix).length === 0,
   );
   const timed = open.map(({ id, cwd, startedAt }) => {
     const session = sessionsWithId(id)[0] ?? { id, transcript: `${projectFolder(cwd)}/${id}.jsonl` };

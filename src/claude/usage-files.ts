@@ -1,14 +1,11 @@
 import * as v from 'valibot';
-import { MINUTE } from '../system/clock.ts';
-import { changedAt, listDir, readText } from '../system/files.ts';
+import { listDir, readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { sideDir } from './folders.ts';
 
 const DEEPEST_FOLDER = 4;
 
 export const MAIN = 'main';
-/** A subagent that has written nothing for this long has ended: a shell command gets ten minutes. */
-export const LONGEST_SILENCE = 15 * MINUTE;
 
 /** The files that record a session's model calls, by name: `main`, then paths within its folder of subagents. */
 export function usageFiles(transcript: string): Map<string, string> {
@@ -35,13 +32,4 @@ export function agentOf(name: string): string {
 export function agentTask(transcript: string, agent: string): string | undefined {
   const text = readText(`${sideDir(transcript)}/subagents/agent-${agent}.meta.json`);
   return parseIfValid(v.object({ description: v.string() }), text)?.description;
-}
-
-export function hasRunningSubagent(transcript: string, now: number): boolean {
-  return [...usageFiles(transcript)].some(([name, path]) => {
-    if (name === MAIN || agentOf(name) === 'compaction' || now - changedAt(path) > LONGEST_SILENCE) return false;
-    const meta = v.object({ requestShape: v.optional(v.string()), finished: v.optional(v.boolean()) });
-    const { requestShape, finished } = parseIfValid(meta, readText(`${sideDir(path)}.meta.json`)) ?? {};
-    return requestShape === 'background' && !finished;
-  });
 }

@@ -9,6 +9,7 @@ import { entryOfSession } from '../jobs/session-job.ts';
 import { removeNote, writeNote } from '../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../jobs/store.ts';
 import { markRead, unreadJobs } from '../jobs/unread.ts';
+import { noteFork } from '../spend/baseline.ts';
 import { takeUpBudget } from '../spend/carry-over.ts';
 import { isWithin } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
@@ -20,6 +21,7 @@ respond(async (input) => {
   const folder = process.env.CLAUDE_PROJECT_DIR ?? input.cwd;
   writeNote(input.session_id, 'launch', { ...launchIn(claudeArguments(folder), folder), folder });
   liftHandover(input.session_id);
+  if (input.source === 'fork') noteFork(input.session_id, Date.now());
   const carried = takeUpBudget(sessionOf(input), Date.now());
   await sweep(Date.now());
   if (!isAttended()) return undefined;

@@ -26,6 +26,15 @@ export function startingNow(transcript: string): Start {
   return { baseline: tally, since: Object.keys(tally).length ? undefined : Date.now() };
 }
 
+/** For a budget on the whole session. A fork's begins where it left its parent. */
+export function startOfSession(sessionId: string): Start {
+  return parseIfValid(Start, readText(forkFile(sessionId))) ?? { baseline: {} };
+}
+
+export function noteFork(sessionId: string, now: number): void {
+  writeAtomic(forkFile(sessionId), JSON.stringify({ version: 1, baseline: {}, since: now }));
+}
+
 /** What is to be left out of the session's tally. */
 export function baselineOf({ id, transcript }: Session, { baseline, since }: Start): Tally {
   if (since === undefined) return baseline;
@@ -41,4 +50,8 @@ export function baselineOf({ id, transcript }: Session, { baseline, since }: Sta
   });
   if (complete) writeAtomic(path, JSON.stringify({ version: 1, baseline: inherited, since }), { durable: false });
   return inherited;
+}
+
+function forkFile(sessionId: string): string {
+  return `${sessionDir(sessionId)}/forked.json`;
 }

@@ -7,7 +7,7 @@ import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
-import { baselineOf, INHERITED_FILE, Start } from './baseline.ts';
+import { baselineOf, INHERITED_FILE, Start, startOfSession } from './baseline.ts';
 import { currentReading } from './cache.ts';
 import { forgetSteps } from './loops.ts';
 import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
@@ -99,14 +99,11 @@ export function disarmBudget(sessionId: string): boolean {
 }
 
 /** The session's budget, once a cap that the settings give every session has been applied. */
-export function budgetInForce(
-  { id: sessionId, transcript }: Session,
-  sessionCap: Amount | undefined,
-): Budget | undefined {
+export function budgetInForce(sessionId: string, sessionCap: Amount | undefined): Budget | undefined {
   const budget = readBudget(sessionId);
   if (!sessionCap || (budget ? budget.armedBy !== 'setting' : existsSync(fileOf(sessionId, 'disarmed')))) return budget;
   if (budget?.cap.unit === sessionCap.unit && budget.cap.value === sessionCap.value) return budget;
-  const start = budget ?? { baseline: {}, since: existsSync(transcript) ? undefined : Date.now() };
+  const start = budget ?? startOfSession(sessionId);
   return armBudget(sessionId, { ...start, cap: sessionCap, armedBy: 'setting' });
 }
 

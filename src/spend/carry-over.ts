@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import * as v from 'valibot';
 import { claudePid } from '../claude/own-process.ts';
+import { sessionOfProcess } from '../claude/registry.ts';
+import { hasRunningSubagent } from '../claude/running-subagents.ts';
 import type { Session } from '../claude/session.ts';
-import { hasRunningSubagent } from '../claude/usage-files.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
 import { MINUTE } from '../system/clock.ts';
 import { readText, writeAtomic } from '../system/files.ts';
@@ -23,8 +24,9 @@ const Left = v.object({
 
 /** As a session ends: leaves the rest of its budget to the next one of this Claude Code, if subagents still run. */
 export function leaveBudget(session: Session, now: number): void {
-  if (!readBudget(session.id) || !hasRunningSubagent(session.transcript, now)) return;
-  const status = budgetStatus(session);
+  if (!readBudget(session.id)) return;
+  const startedAt = sessionOfProcess(Number(claudePid()))?.startedAt ?? now;
+  const status = hasRunningSubagent(session.transcript, startedAt) && budgetStatus(session);
   if (!status) return;
   const rest = status.cap.value - status.spent.value;
   const cap = rest > 0 ? { ...status.cap, value: rest } : status.cap;
@@ -37,11 +39,14 @@ export function takeUpBudget({ id, transcript }: Session, now: number): string |
   const left = parseIfValid(Left, readText(pathOf()));
   if (!left) return undefined;
   rmSync(pathOf(), { force: true });
-  if (now - left.at > MINUTE || readBudget(id)) return undefined;
+  if (now - left.at > MINUTE) return undefined;
+  const running = 'overtime: a subagent of the last session is still running';
+  const own = readBudget(id);
+  if (own) return `${running}, and now counts against this session's budget of ${formatAmount(own.cap)}.`;
   armBudget(id, { cap: left.cap, armedBy: 'user', ...startingNow(transcript) });
   if (left.halt) recordHalt(id, left.halt);
   const what = left.halt ? 'its halt' : `the ${formatAmount(left.cap)} left of its budget`;
-  return `overtime: a subagent of the last session is still running, so ${what} holds here too. /budget-disarm removes it.`;
+  return `${running}, so ${what} holds here too. /budget-disarm removes it.`;
 }
 
 function pathOf(): string {

@@ -28,7 +28,7 @@ type Spelling = (action: Action) => string;
 export async function budgetCommand(name: string, args: string, session: Session): Promise<string> {
   const { action, amount } = parseRequest(`${name.replace(/^budget-?/, '')} ${args}`);
   // Only Claude Code's own environment tells whether BURNSTOP_BUDGET applies to the session.
-  if (action === 'status' || action === 'reset') budgetInForce(session, surveySettings().settings.sessionBudget);
+  if (action === 'status' || action === 'reset') budgetInForce(session.id, surveySettings().settings.sessionBudget);
   return perform(
     action,
     amount,

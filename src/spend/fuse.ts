@@ -33,7 +33,7 @@ const NEAR = { usd: 2, tokens: 200_000, steps: 3 };
 export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}): Verdict {
   const { session_id: id } = input;
   const { prices, sessionBudget } = meteringSettings();
-  const budget = budgetInForce(sessionOf(input), sessionBudget);
+  const budget = budgetInForce(id, sessionBudget);
   const halt = readHalt(id);
   if (halt) return { halt };
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { sideDir } from '../claude/folders.ts';
-import { agentOf, LONGEST_SILENCE, MAIN, usageFiles } from '../claude/usage-files.ts';
+import { agentOf, MAIN, usageFiles } from '../claude/usage-files.ts';
 import { MINUTE } from '../system/clock.ts';
 import { cachePath, currentReading, loadReading, saveReading, WORTH_SAVING } from './cache.ts';
 import { advance, type Reading } from './reading.ts';
@@ -11,6 +11,8 @@ export type Glance = Pick<Reading, 'tally' | 'latest' | 'slots'>;
 type Excerpt = Reading & { paths: [name: string, path: string][]; madeAt: number; folderChangedAt: number };
 
 const FILES_WATCHED = 16;
+/** A subagent that has written nothing for this long has ended: a shell command gets ten minutes. */
+const LONGEST_SILENCE = 15 * MINUTE;
 const CALLS_KEPT = 512;
 const TRUSTED_FOR = 5 * MINUTE;
 

@@ -1,7 +1,6 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { claudeArguments } from '../claude/own-arguments.ts';
 import { type HookInput, type HookReply, isAttended, isWakeUp, stop } from '../claude/payloads.ts';
-import { sessionOf } from '../claude/session.ts';
 import { formatAmount } from '../settings/amount.ts';
 import { configFile } from '../settings/file.ts';
 import { surveySettings } from '../settings/load.ts';
@@ -15,29 +14,30 @@ import { forgetSteps } from './loops.ts';
 const GOAL_CONTROL = /^\s*\/goal(\s+(clear|stop|off|reset|none|cancel))?\s*$/i;
 /** A faulty or misspelt budget, or a settings file that cannot be read at all. */
 const COULD_LOSE_A_CAP = /(session|default)Budget|^Cannot read/;
-const UNMETERED =
-  'overtime did not send the prompt: with --no-session-persistence there is no transcript, so its budget cannot be kept. ' +
-  'Leave that flag out, or add --max-budget-usd.';
+const NOT_SENT = 'overtime did not send the prompt';
 
 /** For UserPromptSubmit. */
 export function fuseAtPrompt(input: HookInput): HookReply | undefined {
   const { session_id: id, prompt = '' } = input;
   if (GOAL_CONTROL.test(prompt)) return undefined;
   const { settings, errors } = surveySettings();
-  const budget = budgetInForce(sessionOf(input), settings.sessionBudget);
+  const budget = budgetInForce(id, settings.sessionBudget);
   const halt = readHalt(id);
   if (halt) return stop(halt.message);
   // To be asked for the same thing again is not a loop.
   if (!isWakeUp(prompt)) forgetSteps(id);
 
   const goal = /^\s*\/goal\s/.test(prompt);
-  if ((budget || goal) && escapesMeter(input)) return stop(UNMETERED);
-  if (budget) return replyTo(checkBudget(input, budget, settings.prices));
-  const notes = errors.filter((error) => COULD_LOSE_A_CAP.test(error));
-  // A script is shown no message, and would run with no cap.
+  const unmetered = (budget || goal) && !isAttended() && whyNoTranscript(input.cwd);
+  if (unmetered)
+    return stop(`${NOT_SENT}: ${unmetered} leaves no transcript to meter. Drop it, or add --max-budget-usd.`);
+  const notes = budget && budget.armedBy !== 'setting' ? [] : errors.filter((error) => COULD_LOSE_A_CAP.test(error));
+  // A script is shown no message, and would run without the cap that was meant.
   const lost = !isAttended() && notes.find(losesSessionBudget);
-  if (lost) return stop(`overtime did not send the prompt, as its budget cannot be read. ${lost}`);
-  if (goal) {
+  if (lost) return stop(`${NOT_SENT}, as its budget cannot be read. ${lost}`);
+  const reply = budget && replyTo(checkBudget(input, budget, settings.prices));
+  if (reply) return reply;
+  if (goal && !budget) {
     const cap = settings.defaultBudget;
     armBudget(id, { cap, armedBy: 'goal', ...startingNow(input.transcript_path) });
     notes.push(
@@ -47,10 +47,13 @@ export function fuseAtPrompt(input: HookInput): HookReply | undefined {
   return notes.length ? { systemMessage: `overtime: ${notes.join('\n')}` } : undefined;
 }
 
-function escapesMeter({ transcript_path, cwd }: HookInput): boolean {
-  if (isAttended() || existsSync(transcript_path)) return false;
+/** Nothing if Claude Code has a cap of its own, which needs no transcript. */
+function whyNoTranscript(cwd: string): string | undefined {
   const args = claudeArguments(cwd);
-  return args.includes('--no-session-persistence') && !args.some((arg) => arg.startsWith('--max-budget-usd'));
+  if (args.some((arg) => arg.startsWith('--max-budget-usd'))) return undefined;
+  const variable = 'CLAUDE_CODE_SKIP_PROMPT_HISTORY';
+  if (/^(1|true|yes|on)$/i.test(process.env[variable] ?? '')) return variable;
+  return args.find((arg) => arg === '--no-session-persistence');
 }
 
 function losesSessionBudget(error: string): boolean {
