@@ -1,11 +1,12 @@
 import { claudePid } from '../claude/own-process.ts';
 import type { StatusInput } from '../claude/status-input.ts';
 import { meteringSettings } from '../settings/metering.ts';
+import { SECOND } from '../system/clock.ts';
 import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
 import { estimatePercent } from './estimate.ts';
 import { type Glance, glance } from './glance.ts';
 import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
-import { emptyReading } from './reading.ts';
+import { emptyReading, SLOT } from './reading.ts';
 import { noteReportedTotal } from './reported.ts';
 import { recordWindows, type Windows } from './windows.ts';
 
@@ -20,6 +21,9 @@ export type Gauge = {
   halted: boolean;
 };
 
+/** The most by which Claude Code's figures are older than the transcript. */
+const PAYLOAD_LAG = 5 * SECOND;
+
 /** Opens the transcript only if the server's figures leave something to ask of it. */
 export function readGauge(input: StatusInput, now: number): Gauge {
   const { sessionId, transcript, paysPerToken } = input;
@@ -33,8 +37,10 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   const { prices, warnAt } = meteringSettings();
   const reading = transcript ? glance(transcript) : emptyReading();
   if (budget) gauge.budget = statusOf({ id: sessionId, transcript: transcript ?? '' }, budget, reading.tally, prices);
-  if (gauge.budget?.cap.unit === 'usd' && input.cost !== undefined)
-    noteReportedTotal(sessionId, claudePid(), input.cost, gauge.budget.spent.value);
+  if (gauge.budget?.cap.unit === 'usd' && input.cost !== undefined) {
+    const busy = [now, now - PAYLOAD_LAG].some((at) => reading.slots[Math.floor(at / SLOT)]);
+    noteReportedTotal(sessionId, claudePid(), input.cost, busy ? 0 : gauge.budget.spent.value);
+  }
   if (paysPerToken) gauge.spend = spendOf(reading, prices);
   // Until a reply has come, the server may yet give a figure.
   if (!figures && (paysPerToken ? warnAt : !input.awaitsFirstReply)) {

@@ -15,12 +15,16 @@ export function reportedSpend(sessionId: string): number {
   return read(sessionId).spent;
 }
 
-/** Takes in one Claude Code's `total` for the session. The count starts from what the meter shows, and never falls. */
-export function noteReportedTotal(sessionId: string, pid: string, total: number, metered: number): void {
+/**
+ * Takes in one Claude Code's `total` for the session. The count never falls, and is at least `settled`: what the meter
+ * shows, if that is too old to be missing from the total and so to be counted again with the next one.
+ */
+export function noteReportedTotal(sessionId: string, pid: string, total: number, settled: number): void {
   const { spent, totals } = read(sessionId);
   if (totals.includes(`${pid}:${total}`)) return;
   const last = totals.find((entry) => entry.startsWith(`${pid}:`));
-  const now = last ? spent + Math.max(0, total - Number(last.split(':')[1]) || 0) : Math.max(spent, metered);
+  const gained = Math.max(0, total - Number(last?.split(':')[1]) || 0);
+  const now = Math.max(spent + gained, settled);
   const others = totals.filter((entry) => entry !== last).slice(1 - PROCESSES_KEPT);
   writeAtomic(pathOf(sessionId), `${[now, ...others, `${pid}:${total}`].join(' ')}\n`, { durable: false });
 }

@@ -8,7 +8,7 @@ import { HOUR } from '../../src/system/clock.ts';
 import { identify } from '../../src/system/processes.ts';
 import { inSeconds } from '../support/mock-api.ts';
 import { ROOT, sandbox } from '../support/sandbox.ts';
-import { spendingSession } from '../support/spending.ts';
+import { spendingSession, usageCosting } from '../support/spending.ts';
 
 const sample = (name) => JSON.parse(readFileSync(join(ROOT, `test/fixtures/statusline-${name}.json`), 'utf8'));
 const limits = (used_percentage, resets_at = inSeconds(3600)) => ({ five_hour: { used_percentage, resets_at } });
@@ -180,4 +180,21 @@ test('the count that 0.1.0 kept for a budget carries on', async (context) => {
   box.write(join(box.state, 'sessions', session.id, 'budget-reported'), '3.25 7.5\n');
   await session.line(limits(42));
   expect(await session.line(limits(42))).toContain('budget $3.25/$5');
+});
+
+test("a step that the meter sees before Claude Code's total has it counts once", async (context) => {
+  const { box, hook, open } = setUp(context);
+  const { id, transcript, spend, reply } = open();
+  const payload = { ...sample('api-key'), session_id: id, transcript_path: transcript };
+  const line = (total_cost_usd) => hook('status-line', { ...payload, cost: { total_cost_usd } });
+  reply(usageCosting(1), { at: Date.now() - HOUR });
+  await box.cli(['budget', 'arm', '$5', '--session', id], { reject: true });
+  reply(usageCosting(2), { at: Date.now() - HOUR });
+  for (const total of [3, 3.5]) await line(total);
+  expect(await line(3.5)).toContain('budget $2.50/$5');
+
+  await box.cli(['budget', 'reset', '--session', id], { reject: true });
+  spend(1);
+  for (const total of [3.5, 4.5]) await line(total);
+  expect(await line(4.5)).toContain('budget $1/$5');
 });
