@@ -69,12 +69,6 @@ export function isWakeUp(prompt: string | undefined): boolean {
   return prompt?.startsWith('<task-notification>') ?? false;
 }
 
-/** The file to which Claude Code has moved a tool's output, if that was too long to hand back. */
-export function savedOutputIn(response: unknown): string | undefined {
-  if (typeof response !== 'string' || !response.startsWith('<persisted-output>')) return undefined;
-  return /^.*\n.* saved to: (.*\/tool-results\/[\w.-]+)\n/.exec(response)?.[1];
-}
-
 /** Whether the Claude Code that started this hook has a person in front of it, unlike a script's `claude -p`. */
 export function isAttended(): boolean {
   const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entrypoint = '' } = process.env;

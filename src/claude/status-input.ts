@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { SECOND } from '../system/clock.ts';
 import { readText } from '../system/files.ts';
 import { CLOUD_VARIABLES, KEY_VARIABLES } from './billing.ts';
@@ -56,10 +55,10 @@ function figure(raw: RawFigure | undefined): Figure | undefined {
  * which a subscription keeps for an hour and a key for five minutes. If the two disagree, a stored login decides.
  */
 function usesKey(cacheLifetime: unknown): boolean {
-  if (CLOUD_VARIABLES.some((name) => /^(1|true)$/i.test(process.env[name] ?? ''))) return true;
+  if (CLOUD_VARIABLES.some((name) => ['1', 'true'].includes(process.env[name]?.toLowerCase() ?? ''))) return true;
   const hasKey = KEY_VARIABLES.some((name) => process.env[name]);
   if (cacheLifetime !== (hasKey ? '1h' : '5m')) return hasKey;
-  if (existsSync(join(claudeDir(), '.credentials.json'))) return false;
+  if (existsSync(`${claudeDir()}/.credentials.json`)) return false;
   // On macOS the login itself is in the Keychain.
   return !readText(claudeStateFile())?.includes('"oauthAccount"');
 }

@@ -13,7 +13,7 @@ const UNITS: [name: RegExp, length: number][] = [
   [/^(s|secs?|seconds?)$/, SECOND],
   [/^(ms|milliseconds?)$/, 1],
 ];
-const PART = /* @__PURE__ */ new RegExp(`(${NUMBER}) ?([a-z]*?)(?:,? and |,? |,|(?=\\d)|$)`, 'gy');
+const PART = new RegExp(`(${NUMBER}) ?([a-z]*?)(?:,? and |,? |,|(?=\\d)|$)`, 'gy');
 
 /** Milliseconds in `90s` or `2h30m`. A plain number counts `bareUnit` ms each, such as `SECOND`. */
 export function parseDuration(text: string, bareUnit: number): number {

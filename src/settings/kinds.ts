@@ -1,12 +1,10 @@
 import { join } from 'node:path';
 import { Misuse } from '../system/errors.ts';
 import { homeDir } from '../system/folders.ts';
-import { tryJson } from '../system/json.ts';
-import { type Amount, formatAmount, parseAmount } from './amount.ts';
 import { formatDuration, parseDuration } from './duration.ts';
 import { nearest } from './nearest.ts';
 import { parsePercent } from './percent.ts';
-import { quoted, tidy, unreadable } from './typed.ts';
+import { jsonValue, quoted, tidy, unreadable } from './typed.ts';
 
 /** How one sort of value is read and shown. Values in a file are read as the text a user would have typed. */
 export type Kind<T> = {
@@ -30,20 +28,7 @@ export const flag: Kind<boolean> = {
   },
 };
 
-export const amount: Kind<Amount> = { name: 'amount', parse: parseAmount, format: formatAmount };
-
 export const percent: Kind<number> = { name: 'percent', parse: parsePercent, format: (value) => `${value}%` };
-
-export const tokens: Kind<number> = {
-  name: 'tokens',
-  json: true,
-  format: String,
-  parse(text: string): number {
-    const { unit, value } = parseAmount(text);
-    if (unit === 'usd') throw unreadable(text, 'a number of tokens', 'Try 90000 or 90k.');
-    return value;
-  },
-};
 
 export const line: Kind<string> = {
   name: 'text',
@@ -63,9 +48,9 @@ export const program: Kind<string> = {
   },
 };
 
-export const sentences: Kind<string[]> = /* @__PURE__ */ list('list of text', /\r?\n/, line.parse);
+export const sentences: Kind<string[]> = list('list of text', /\r?\n/, line.parse);
 
-export const variableNames: Kind<string[]> = /* @__PURE__ */ list('list of names', /[\s,]+/, (item) => {
+export const variableNames: Kind<string[]> = list('list of names', /[\s,]+/, (item) => {
   if (/^[A-Za-z_]\w*$/.test(item)) return item;
   throw unreadable(item, 'the name of a variable', 'Give names alone, such as NPM_TOKEN,DATABASE_URL.');
 });
@@ -96,12 +81,6 @@ export function choice<const T extends string>(choices: readonly T[]): Kind<T> {
     throw unreadable(text, `one of ${choices.join(', ')}`, `Did you mean ${nearest(text, choices)}?`);
   };
   return { name: choices.join(', '), choices, parse, format: String };
-}
-
-export function jsonValue(text: string, what: string, advice: string): unknown {
-  const value = tryJson(text);
-  if (value === undefined) throw unreadable(text, what, advice);
-  return value;
 }
 
 function list(name: string, separator: RegExp, check: (item: string) => string): Kind<string[]> {

@@ -1,4 +1,4 @@
-import { amount, tokens } from './kinds.ts';
+import { amount, tokens } from './amount-kinds.ts';
 import { prices } from './prices.ts';
 import { keyIn, optional, setting, type ValuesOf } from './setting.ts';
 import { surveyTable } from './survey.ts';

@@ -1,6 +1,6 @@
 import { NUMBER, tidy, unreadable } from './typed.ts';
 
-const FORM = /* @__PURE__ */ new RegExp(`^(${NUMBER}) ?(%|percent)?$`);
+const FORM = new RegExp(`^(${NUMBER}) ?(%|percent)?$`);
 
 /** `20%` or `20`, as 0 to 100. */
 export function parsePercent(text: string): number {

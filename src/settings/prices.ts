@@ -1,8 +1,8 @@
 import { Misuse } from '../system/errors.ts';
 import { isObject } from '../system/json.ts';
-import { jsonValue, type Kind } from './kinds.ts';
+import type { Kind } from './kinds.ts';
 import { nearest } from './nearest.ts';
-import { quoted, unreadable } from './typed.ts';
+import { jsonValue, quoted, unreadable } from './typed.ts';
 
 const FIELDS = ['input', 'output', 'cacheRead', 'cacheWrite5m', 'cacheWrite1h'] as const;
 const ADVICE = 'Write them as {"my-model": {"input": 3, "output": 15}}.';

@@ -1,6 +1,7 @@
 import { HOUR, MINUTE, SECOND } from '../system/clock.ts';
 import { Misuse } from '../system/errors.ts';
 import type { Amount } from './amount.ts';
+import { amount } from './amount-kinds.ts';
 import * as kind from './kinds.ts';
 import { METERING } from './metering.ts';
 import { nearest } from './nearest.ts';
@@ -46,8 +47,8 @@ export const TABLE = {
     "Wall time from a job's first run. A plain number is minutes.",
     { stricter: Math.min },
   ),
-  jobBudget: optional(kind.amount, 'Cap for any job.', { stricter: smaller }),
-  apiBudget: setting(kind.amount, FIFTY_DOLLARS, 'Cap for a job that can cost money.', {
+  jobBudget: optional(amount, 'Cap for any job.', { stricter: smaller }),
+  apiBudget: setting(amount, FIFTY_DOLLARS, 'Cap for a job that can cost money.', {
     stricter: smaller,
   }),
   reserve: optional(kind.percent, 'Share of the usage window that a job leaves for you.', { stricter: Math.max }),
@@ -59,7 +60,7 @@ export const TABLE = {
     'How long a background command may outlive the result. A plain number is seconds.',
   ),
   retryDelay: setting(seconds, 30 * SECOND, 'First back-off after an outage. A plain number is seconds.'),
-  defaultBudget: setting(kind.amount, FIFTY_DOLLARS, 'What `/goal` arms when no budget is set.'),
+  defaultBudget: setting(amount, FIFTY_DOLLARS, 'What `/goal` arms when no budget is set.'),
   ...METERING,
   resumeText: setting(kind.line, 'proceed', 'What `wrap` types when the limit lifts.', {
     variable: 'CLAUDE_RESUME_TEXT',

@@ -1,4 +1,5 @@
 import { Misuse } from '../system/errors.ts';
+import { tryJson } from '../system/json.ts';
 import { oneLine } from '../system/text.ts';
 
 const LONGEST_VALUE = 100;
@@ -21,6 +22,12 @@ export function tidy(text: string): string {
 export function unreadable(text: string, what: string, advice: string): Misuse {
   const cause = text.length > LONGEST_VALUE ? `: it is over ${LONGEST_VALUE} characters long` : '';
   return new Misuse(`Cannot read ${quoted(text)} as ${what}${cause}. ${advice}`);
+}
+
+export function jsonValue(text: string, what: string, advice: string): unknown {
+  const value = tryJson(text);
+  if (value === undefined) throw unreadable(text, what, advice);
+  return value;
 }
 
 export function quoted(text: string): string {

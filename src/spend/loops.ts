@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { type HookInput, savedOutputIn } from '../claude/payloads.ts';
+import type { HookInput } from '../claude/payloads.ts';
+import { savedOutputIn } from '../claude/saved-output.ts';
 import { appendLine, makePrivateDir, readText } from '../system/files.ts';
 import { sessionDir } from '../system/folders.ts';
 import { hashName } from '../system/hash.ts';
