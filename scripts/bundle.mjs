@@ -70,16 +70,26 @@ export async function programFiles(name, scripts) {
   }
   const digest = createHash('sha256').update(body).digest('hex').slice(0, 16);
   const { outputFiles } = await build({
-    ...COMPACT,
+    ...OUTPUT,
     absWorkingDir: ROOT,
     entryPoints: ['src/system/loader.ts'],
     define: { BUNDLE: JSON.stringify({ name, digest, places }) },
     bundle: true,
     write: false,
   });
-  // The first use of `require` costs more.
-  const loader = outputFiles[0].text.replaceAll('require("node:', 'process.getBuiltinModule("node:');
-  return { [`${name}-${digest}.bundle`]: body, [`${name}.cjs`]: loader };
+  return { [`${name}-${digest}.bundle`]: body, [`${name}.cjs`]: await quickToStart(outputFiles[0].text) };
+}
+
+/** The loader has no bytecode, and runs nearly all its functions. So they go into parentheses too, and to the top. */
+async function quickToStart(loader) {
+  const declaration = /^function (\w+)\(.*?^\}$/gms;
+  const functions = Array.from(loader.matchAll(declaration), ([code, name]) => `var ${name} = (${code});`);
+  const code = loader
+    .replace(declaration, '')
+    .replace('"use strict";', (directive) => directive + functions.join(''))
+    // The first use of `require` costs more.
+    .replaceAll('require("node:', 'process.getBuiltinModule("node:');
+  return (await transform(code, COMPACT)).code;
 }
 
 /** Leaves each `import()` of our own files unresolved, and notes the file in `parts`. */
