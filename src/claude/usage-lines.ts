@@ -8,7 +8,7 @@ const CHUNK = 256 * 1024;
 const LONGEST_LINE = 16 * 1024 * 1024;
 /** Fewer bytes do not earn back the cost of compiling the skimmer's patterns. */
 const WORTH_SKIMMING = 256 * 1024;
-const LONG_SCAN = 16 * 1024 * 1024;
+const LONG_SCAN = 6 * 1024 * 1024;
 const NEWLINE = 10;
 /** A row's type lies within this many bytes of its start, and a reply's usage within this many of its end. */
 const HEAD = 256;

@@ -3,7 +3,7 @@ import { MAIN } from '../claude/usage-files.ts';
 import { readUsageRows } from '../claude/usage-lines.ts';
 import type { Counts, UsageRow } from '../claude/usage-rows.ts';
 import { readBytes } from '../system/bytes.ts';
-import { MINUTE } from '../system/clock.ts';
+import { DAY, MINUTE } from '../system/clock.ts';
 import { hash } from '../system/hash.ts';
 import { Ledger } from './ledger.ts';
 import { rateOf } from './prices.ts';
@@ -16,7 +16,7 @@ export type Reading = {
   tally: Tally;
   /** The newest few calls, which tell what a step costs. */
   latest: [rate: string, counts: Counts][];
-  /** Tokens other than cache reads, by the number of their five-minute slot. */
+  /** Recent tokens other than cache reads, by the number of their five-minute slot. */
   slots: Record<number, number>;
   /** Dollars by Claude Code's own count, when it last left the session. */
   totalAtExit?: number;
@@ -38,6 +38,7 @@ type Listener = (at: number, rate: string, added: Counts) => void;
 export const SLOT = 5 * MINUTE;
 const SEAL_BYTES = 512;
 const LATEST_CALLS = 4;
+const YESTERDAY = new Date(Date.now() - DAY).toISOString();
 
 export function emptyReading(): Reading {
   return { ledger: new Ledger(), files: {}, tally: {}, latest: [], slots: {} };
@@ -95,7 +96,7 @@ function sealOf(file: number, offset: number): number {
 }
 
 function count(reading: Reading, cursor: Cursor, row: UsageRow, listener?: Listener): void {
-  const { id, model, used, time, totalUsd } = row;
+  const { id, model, used, time = '', totalUsd } = row;
   if (totalUsd !== undefined) reading.totalAtExit = totalUsd;
   if (row.advisors) for (const advisor of row.advisors) count(reading, cursor, advisor, listener);
   cursor.model = model ?? cursor.model;
@@ -105,7 +106,9 @@ function count(reading: Reading, cursor: Cursor, row: UsageRow, listener?: Liste
   addTo(reading.tally, rate, added);
   addTo(cursor.tally, rate, added);
   if (reading.latest.push([rate, used.counts]) > LATEST_CALLS) reading.latest.shift();
-  const at = Date.parse(time ?? '');
+  // ISO times sort as text. Most calls of a long session are too old to need a slot.
+  if (!listener && time < YESTERDAY) return;
+  const at = Date.parse(time);
   const slot = Math.floor(at / SLOT);
   if (slot > 0) reading.slots[slot] = (reading.slots[slot] ?? 0) + added[0] + added[1] + added[3];
   listener?.(at, rate, added);
