@@ -26,6 +26,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
   const activity = readActivity(session.transcript, since);
   const leftBehind = session.id === job.session.id ? undefined : readActivity(job.session.transcript, since);
   const open = openSessions();
+  const builtInWait = builtInWaitOf(session, open);
   const others = liveJobs().filter(({ id }) => id !== job.id);
   const missing = [job.project, job.setup.claude].find((path) => !existsSync(path));
   const position = missing ? undefined : await inspect(job.project, env);
@@ -40,7 +41,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
     limit: standingLimit(activity, now),
     repliedAt: reply?.at,
     typedTurnAt: activity.typedTurnAt ?? leftBehind?.typedTurnAt,
-    builtInWait: builtInWaitOf(session.id, activity, open),
+    builtInWait,
     wrapperWaits: wrapperWaits(session.id),
     ...departures(session.id),
     fuse: haltReason(session.id) ?? (job.run && budgetReached(job, meter(session.transcript))),

@@ -7,15 +7,16 @@ export type Activity = {
   lastReply?: { at: number; branch?: string; cwd?: string; contextTokens: number };
   /** When the user last typed a prompt that a model answered. */
   typedTurnAt?: number;
-  /** The newest word, since that error, on Claude Code's own wait for the reset. */
-  builtInWait?: { state: 'armed' | 'cancelled' | 'exited' | 'fired'; at: number };
 };
+
+/** Claude Code's own wait for the reset. */
+export type BuiltInWait = { state: 'armed' | 'cancelled' | 'exited' | 'fired'; at: number };
 
 const NEEDLES = ['type":"assistant"', 'type":"user"', 'subtype":"informational"'];
 
 /** Reads back to the last reply, and further, as far as `since`, for a typed turn. */
 export function readActivity(transcript: string, since = Number.POSITIVE_INFINITY): Activity {
-  const activity: Activity = { builtInWait: readBuiltInWait(transcript) };
+  const activity: Activity = {};
   let answered = false;
   for (const row of rowsBackward(transcript, NEEDLES)) {
     const at = timeOf(row);
@@ -40,7 +41,8 @@ export function readActivity(transcript: string, since = Number.POSITIVE_INFINIT
   return activity;
 }
 
-export function readBuiltInWait(transcript: string): Activity['builtInWait'] {
+/** The newest word on the wait since the last reply or API error. */
+export function readBuiltInWait(transcript: string): BuiltInWait | undefined {
   for (const row of rowsBackward(transcript, NEEDLES)) {
     if (isReply(row) || row.isApiErrorMessage) break;
     const state = waitStateIn(row);
@@ -60,7 +62,7 @@ function contextOf({ message }: Row): number {
   return counts.reduce((sum, count) => sum + count, 0);
 }
 
-function waitStateIn(row: Row): NonNullable<Activity['builtInWait']>['state'] | undefined {
+function waitStateIn(row: Row): BuiltInWait['state'] | undefined {
   if (row.origin?.kind === 'auto-continuation') return 'fired';
   const notice = row.type === 'system' ? (row.content ?? '') : textOf(row.message?.content);
   if (notice.startsWith('Automatic continue cancelled')) return notice.includes('exited') ? 'exited' : 'cancelled';

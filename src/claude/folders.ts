@@ -15,6 +15,10 @@ export function sideDir(transcript: string): string {
   return transcript.endsWith('.jsonl') ? transcript.slice(0, -'.jsonl'.length) : transcript;
 }
 
+export function subagentsDir(transcript: string): string {
+  return `${sideDir(transcript)}/subagents`;
+}
+
 export function tasksDir(sessionId: string): string {
   return join(claudeDir(), 'tasks', sessionId);
 }

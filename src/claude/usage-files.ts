@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { listDir, readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
-import { sideDir } from './folders.ts';
+import { subagentsDir } from './folders.ts';
 
 const DEEPEST_FOLDER = 4;
 
@@ -10,7 +10,7 @@ export const MAIN = 'main';
 /** The files that record a session's model calls, by name: `main`, then paths within its folder of subagents. */
 export function usageFiles(transcript: string): Map<string, string> {
   const files = new Map([[MAIN, transcript]]);
-  const root = `${sideDir(transcript)}/subagents/`;
+  const root = `${subagentsDir(transcript)}/`;
   const walk = (folder: string, depth: number): void => {
     for (const entry of listDir(root + folder)) {
       const name = folder + entry;
@@ -30,6 +30,6 @@ export function agentOf(name: string): string {
 
 /** What a subagent was asked to do, in the few words that its parent gave. */
 export function agentTask(transcript: string, agent: string): string | undefined {
-  const text = readText(`${sideDir(transcript)}/subagents/agent-${agent}.meta.json`);
+  const text = readText(`${subagentsDir(transcript)}/agent-${agent}.meta.json`);
   return parseIfValid(v.object({ description: v.string() }), text)?.description;
 }

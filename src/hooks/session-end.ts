@@ -1,4 +1,4 @@
-import { readActivity } from '../claude/activity.ts';
+import { readActivity, readBuiltInWait } from '../claude/activity.ts';
 import { pointAtScriptedTurns } from '../claude/leaf.ts';
 import { liveJobOf } from '../jobs/session-job.ts';
 import { readNote, writeNote } from '../jobs/session-notes.ts';
@@ -10,7 +10,8 @@ import { respond } from './shared/respond.ts';
 respond(async (input) => {
   const { session_id: id, transcript_path: transcript } = input;
   if (readNote(id, 'handover')) pointAtScriptedTurns({ id, transcript });
-  const { failure, builtInWait } = readActivity(transcript);
+  const { failure } = readActivity(transcript);
+  const builtInWait = readBuiltInWait(transcript);
   const job = liveJobOf(id);
   const cleared = input.reason === 'clear';
   if (cleared && (failure || job)) writeNote(id, 'cleared', { at: Date.now() });

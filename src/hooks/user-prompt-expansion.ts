@@ -1,5 +1,4 @@
 import { builtInWaitOf } from '../actions/built-in-wait.ts';
-import { readActivity } from '../claude/activity.ts';
 import { type HookInput, stop } from '../claude/payloads.ts';
 import { openSessions } from '../claude/registry.ts';
 import { sessionOf } from '../claude/session.ts';
@@ -17,7 +16,7 @@ respond(async (input) => {
   const name = ourCommand(input.command_name ?? '', input.command_source);
   if (!name) return undefined;
   const { session_id: id } = input;
-  const builtInWasArmed = builtInWaitOf(id, readActivity(input.transcript_path), openSessions())?.state === 'armed';
+  const builtInWasArmed = builtInWaitOf(sessionOf(input), openSessions())?.state === 'armed';
   if (builtInWasArmed) writeNote(id, 'command', { at: Date.now() });
   const reply = await answer(name, input).catch(messageOf);
   return stop(

@@ -1,4 +1,4 @@
-import type { Activity } from '../claude/activity.ts';
+import type { BuiltInWait } from '../claude/activity.ts';
 import type { OpenSession } from '../claude/registry.ts';
 import type { Windows } from '../spend/windows.ts';
 import type { StruckLimit } from './job.ts';
@@ -13,7 +13,7 @@ export type Situation = {
   repliedAt?: number;
   typedTurnAt?: number;
   /** Only while it can still fire is Claude Code's own wait `armed`. */
-  builtInWait?: Activity['builtInWait'];
+  builtInWait?: BuiltInWait;
   wrapperWaits: boolean;
   clearedAt?: number;
   exitedAt?: number;

@@ -11,7 +11,7 @@ import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
 import { startingNow } from './baseline.ts';
 import { armBudget, budgetStatus, Halt, readBudget, readHalt, recordHalt } from './budget.ts';
-import { budgetMessage } from './fuse.ts';
+import { budgetHalt } from './fuse.ts';
 
 // Background subagents outlive /clear and /resume, and go on spending under the id of the next session.
 
@@ -30,7 +30,7 @@ export function leaveBudget(session: Session, now: number): void {
   if (!status) return;
   const rest = status.cap.value - status.spent.value;
   const cap = rest > 0 ? { ...status.cap, value: rest } : status.cap;
-  const halt = status.percent >= 100 ? { cap: 'budget', message: budgetMessage(status) } : readHalt(session.id);
+  const halt = status.percent >= 100 ? budgetHalt(status) : readHalt(session.id);
   writeAtomic(pathOf(), JSON.stringify({ version: 1, at: now, cap, halt }), { durable: false });
 }
 

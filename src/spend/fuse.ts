@@ -72,7 +72,7 @@ function measureOn({ tally, latest }: Glance, session: Session, budget: Budget, 
 }
 
 function judge({ session_id: id, agent_id }: HookInput, status: BudgetStatus): Verdict {
-  if (status.percent >= 100) return blow(id, { cap: 'budget', message: budgetMessage(status) });
+  if (status.percent >= 100) return blow(id, budgetHalt(status));
   // The message of a subagent's hook is not shown, so the warning is kept for its parent.
   if (status.percent < WARN_AT_PERCENT || agent_id || !claimBudgetWarning(id)) return undefined;
   return {
@@ -83,9 +83,9 @@ function judge({ session_id: id, agent_id }: HookInput, status: BudgetStatus): V
 /** For a caller that has learnt elsewhere that the budget is spent. Returns the message. */
 export function haltAtCap(sessionId: string, status: BudgetStatus): string {
   const spent = { ...status.spent, value: Math.max(status.spent.value, status.cap.value) };
-  const message = budgetMessage({ ...status, spent });
-  recordHalt(sessionId, { cap: 'budget', message });
-  return message;
+  const halt = budgetHalt({ ...status, spent });
+  recordHalt(sessionId, halt);
+  return halt.message;
 }
 
 function blow(sessionId: string, halt: Halt): Verdict {
@@ -93,14 +93,14 @@ function blow(sessionId: string, halt: Halt): Verdict {
   return { halt };
 }
 
-export function budgetMessage({ spent, cap, unknownModels }: BudgetStatus): string {
+export function budgetHalt({ spent, cap, unknownModels }: BudgetStatus): Halt {
   const guessed = unknownModels.length
     ? `, with ${oneLine(unknownModels.join(', '), 80)} at the dearest known price`
     : '';
-  return (
+  const message =
     `overtime halted this session: ${formatAmount(spent)} spent of a ${formatAmount(cap)} budget${guessed}.\n` +
-    `To go on: /budget-reset for another ${formatAmount(cap)}, /budget-arm AMOUNT for a new cap, or /budget-disarm.`
-  );
+    `To go on: /budget-reset for another ${formatAmount(cap)}, /budget-arm AMOUNT for a new cap, or /budget-disarm.`;
+  return { cap: 'budget', message };
 }
 
 function loopMessage({ agent_id, tool_calls }: HookInput, cycle: number): string {

@@ -1,7 +1,8 @@
-import { existsSync, statSync } from 'node:fs';
-import { sideDir } from '../claude/folders.ts';
+import { existsSync } from 'node:fs';
+import { subagentsDir } from '../claude/folders.ts';
 import { agentOf, MAIN, usageFiles } from '../claude/usage-files.ts';
 import { MINUTE } from '../system/clock.ts';
+import { changedAt } from '../system/files.ts';
 import { cachePath, currentReading, loadReading, saveReading, WORTH_SAVING } from './cache.ts';
 import { advance, type Reading } from './reading.ts';
 
@@ -24,7 +25,7 @@ const TRUSTED_FOR = 5 * MINUTE;
 export function glance(transcript: string, agentId?: string, now = Date.now()): Glance {
   const path = `${cachePath(transcript)}.excerpt`;
   // Taken before the folder is listed, so that a subagent which starts in between is found next time.
-  const folderChangedAt = statSync(`${sideDir(transcript)}/subagents`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const folderChangedAt = changedAt(subagentsDir(transcript));
   const saved = existsSync(path) ? loadReading<Excerpt>(path) : undefined;
   const current = saved?.folderChangedAt === folderChangedAt && Math.abs(now - saved.madeAt) < TRUSTED_FOR;
   if (current && (!agentId || saved.paths.some(([name]) => agentOf(name) === agentId))) {

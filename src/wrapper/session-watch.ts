@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readActivity } from '../claude/activity.ts';
+import { readActivity, readBuiltInWait } from '../claude/activity.ts';
 import { findSession, projectFolder } from '../claude/find-session.ts';
 import { type OpenSession, registeredPids, sessionOfProcess } from '../claude/registry.ts';
 import { isReply, isScripted, requestIn, rowsBackward, timeOf } from '../claude/rows.ts';
@@ -49,9 +49,10 @@ export function transcriptOf({ id, cwd }: { id: string; cwd: string }, searchAll
 }
 
 export function standingIn(transcript: string, now: number): Standing | undefined {
-  const { failure, builtInWait } = readActivity(transcript);
+  const { failure } = readActivity(transcript);
   const limit = failure && limitInRecord(failure, now);
   if (!limit) return undefined;
+  const builtInWait = readBuiltInWait(transcript);
   return {
     limit: { ...limit, at: timeOf(failure) },
     answered: builtInWait?.state === 'fired' || promptedSince(transcript, timeOf(failure)),

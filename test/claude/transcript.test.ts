@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readActivity } from '../../src/claude/activity.ts';
+import { readActivity, readBuiltInWait } from '../../src/claude/activity.ts';
 import { historyOf, taskOf } from '../../src/run/task.ts';
 import { writeAtomic } from '../../src/system/files.ts';
 
@@ -39,7 +39,7 @@ test('only the newest word on the built-in wait since the last failure counts', 
   const armed = notice('Usage limit reached · set to continue automatically at 6:39am');
   const cancelled = notice('Automatic continue cancelled · /rate-limit-options to wait again');
   const again = user('<local-command-stdout>Claude Code will continue automatically at 6:39am');
-  const state = (...rows) => readActivity(transcript(...rows)).builtInWait?.state;
+  const state = (...rows) => readBuiltInWait(transcript(...rows))?.state;
   expect(state(failure(), armed)).toBe('armed');
   expect(state(failure(), armed, cancelled)).toBe('cancelled');
   expect(state(failure(), armed, cancelled, again)).toBe('armed');
@@ -116,6 +116,7 @@ test('torn lines and rows of any shape change nothing about the rest', () => {
     fc.property(fc.array(fc.oneof(odd, torn)), torn, (junk, tail) => {
       const file = transcript(...junk, user('Build it'), failure(), tail);
       expect(readActivity(file, 0).failure?.error).toBe('rate_limit');
+      expect(readBuiltInWait(file)).toBeUndefined();
       expect(historyOf({ id: 's', transcript: file }).requests[0]).toBe('Build it');
     }),
   );
