@@ -34,6 +34,11 @@ export type JobRequest = {
   until?: number;
   reserve?: number;
   onFailure?: Terms['onFailure'];
+  verify?: string;
+  fallbackModel?: string;
+  allow?: string[];
+  confine?: boolean;
+  writable?: string[];
   sandbox?: boolean;
   /** What a hook knows better than the transcript. */
   live?: { permissionMode?: string; model?: string; effort?: string };
@@ -138,6 +143,13 @@ function termsOf(request: JobRequest, settings: Settings, billing: Billing): Ter
     until: request.until,
     reserve: request.reserve ?? settings.reserve,
     onFailure: request.onFailure ?? settings.onFailure,
+    // A repository's command runs only where a reply has shown it to the user.
+    verify: request.verify ?? (request.origin === 'asked' ? settings : surveySettings().settings).verify,
+    autoPermissions: settings.autoPermissions,
+    fallbackModel: request.fallbackModel ?? settings.fallbackModel,
+    allow: [...new Set([...settings.allow, ...(request.allow ?? [])])],
+    confine: request.confine ?? settings.confine,
+    writable: [...new Set([...settings.writable, ...(request.writable ?? [])])],
     sandbox: request.sandbox ?? settings.sandbox,
     ...{ allowCredits, rules, flightProxy, maxRetries, maxRunTime, buffer, catchUp, keepAwake, batteryFloor },
     ...{ startTimeout, silenceTimeout, exitTimeout, retryDelay },

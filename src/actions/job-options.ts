@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { parseAmount } from '../settings/amount.ts';
+import { line, program } from '../settings/kinds.ts';
 import { nearest } from '../settings/nearest.ts';
 import { parsePercent } from '../settings/percent.ts';
 import { TABLE } from '../settings/table.ts';
@@ -14,6 +16,11 @@ export type JobFlags = {
   until?: string[];
   reserve?: string;
   onFailure?: string;
+  verify?: string;
+  fallbackModel?: string;
+  allow?: string[];
+  writable?: string[];
+  confine?: boolean;
   sandbox?: boolean;
   dryRun?: boolean;
 };
@@ -23,7 +30,7 @@ const LONGEST_TASK = 20_000;
 /** The arguments that `/overtime` and `schedule` share. */
 export function withJobOptions(command: Command): Command {
   // Otherwise `-5m` would be an unknown option instead of a time in the past.
-  command.allowUnknownOption().hook('preAction', refuseUnknownOptions);
+  command.allowUnknownOption().hook('preAction', refuseLooseWords).hook('preAction', refuseUnknownOptions);
   return command
     .argument('[when...]', 'such as 2h30m, 90 (minutes), 3am or an ISO time; by default the reset, else in 5 hours')
     .option('--task <text...>', "what to do; by default the session's goal, plan, open tasks and last requests")
@@ -31,6 +38,11 @@ export function withJobOptions(command: Command): Command {
     .option('--until <time...>', 'halt at this time, such as 8am')
     .option('--reserve <percent>', 'leave this much of the usage window, such as 20%')
     .option('--on-failure <choice>', 'if the checkpoint commit fails: stop, warn-and-continue or cleanup-and-exit')
+    .option('--verify <command>', 'a command, in quotes, that must pass before the job is done')
+    .option('--fallback-model <model>', 'go on with this model at a per-model limit')
+    .option('--allow <command>', 'let this command wipe data; may be repeated', collect)
+    .option('--writable <folder>', 'let commands write there too; may be repeated', collect)
+    .option('--no-confine', 'let commands write anywhere')
     .option('--sandbox', "run commands in Claude Code's sandbox")
     .option('--dry-run', 'show what would be scheduled');
 }
@@ -50,8 +62,28 @@ export function requestFrom(when: string[], flags: JobFlags, now: number): Omit<
     until: given(flags.until?.join(' '), (text) => parseWhen(text, now)),
     reserve: given(flags.reserve, parsePercent),
     onFailure: given(flags.onFailure, TABLE.onFailure.kind.parse),
+    verify: given(flags.verify, line.parse),
+    fallbackModel: given(flags.fallbackModel, line.parse),
+    allow: flags.allow?.map(line.parse),
+    writable: flags.writable?.map((folder) => resolve(program.parse(folder))),
+    // commander reports true where the flag is absent, which must not override the setting.
+    confine: flags.confine === false ? false : undefined,
     sandbox: flags.sandbox,
   };
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Unquoted, `--allow npm run reset` would allow all of npm, and `--verify npm test` would run something else. */
+function refuseLooseWords(command: Command): void {
+  const { rawArgs } = (command.parent ?? command) as Command & { rawArgs: string[] };
+  rawArgs.forEach((flag, index) => {
+    const [value = '', next = '--'] = rawArgs.slice(index + 1);
+    if (!/^--(verify|allow)$/.test(flag) || /\s/.test(value) || /^(--|\d|now$)/.test(next)) return;
+    throw new Misuse(`Put the whole command in quotes, as in ${flag} "${value} ${next}", or put ${flag} last.`);
+  });
 }
 
 /** People type the task after the time, as they would to Claude. */

@@ -39,10 +39,11 @@ export async function scheduleJob(request: JobRequest, dryRun = false): Promise<
 
 /** A job's options, for one that takes its place and starts at `start`. A new time must not silently lift a cap. */
 export function optionsOf({ task, terms }: Job, start: number): Partial<JobRequest> {
-  const { budgets, until = 0, reserve, onFailure, sandbox } = terms;
+  const { budgets, until = 0, reserve, onFailure, sandbox, verify, fallbackModel, allow, confine, writable } = terms;
   return {
     task: task.given ? task.text : undefined,
     until: until > start ? until : undefined,
+    ...{ verify, fallbackModel, allow, confine, writable },
     ...{ reserve, onFailure, sandbox, budgets: budgets.length > 0 ? budgets : undefined },
   };
 }

@@ -16,6 +16,15 @@ const Terms = v.object({
   until: v.optional(time),
   reserve: v.optional(v.number()),
   onFailure: v.picklist(['stop', 'warn-and-continue', 'cleanup-and-exit']),
+  /** A shell command that must exit 0 before the job is done. */
+  verify: v.optional(text),
+  autoPermissions: v.optional(v.picklist(['session', 'full']), 'session'),
+  fallbackModel: v.optional(text),
+  /** Commands that wipe data, and may. */
+  allow: v.optional(v.array(text), []),
+  confine: v.optional(v.boolean(), true),
+  /** Absolute. */
+  writable: v.optional(v.array(text), []),
   sandbox: v.boolean(),
   allowCredits: v.boolean(),
   rules: v.array(text),
@@ -67,6 +76,8 @@ const Run = v.object({
   /** Untracked files that the checkpoint did not commit. */
   leftOut: v.array(text),
   checkpointFailure: v.optional(text),
+  /** What was too large for the snapshot before the attempt, as absolute paths. */
+  unsaved: v.optional(v.array(text)),
   /** What the session had spent before the run. */
   spentBefore: v.object({ usd: v.number(), tokens: v.number() }),
   /** What Claude Code has billed beyond the transcripts' usage, as for web searches. */
@@ -121,9 +132,9 @@ export function isReadOnly(job: Job): boolean {
   return job.setup.permissionMode === 'plan';
 }
 
-/** Only a job that the user asked for gets temporary permissions, a checkpoint and the commit rules. */
+/** Temporary permissions, a checkpoint and the commit rules are only for a user who has asked for them. */
 export function isEmpowered(job: Job): boolean {
-  return job.origin === 'asked' && !isReadOnly(job);
+  return (job.origin === 'asked' || job.terms.autoPermissions === 'full') && !isReadOnly(job);
 }
 
 export function commits(job: Job): boolean {

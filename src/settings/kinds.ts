@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { Misuse } from '../system/errors.ts';
 import { homeDir } from '../system/folders.ts';
 import { formatDuration, parseDuration } from './duration.ts';
@@ -49,6 +49,12 @@ export const program: Kind<string> = {
 };
 
 export const sentences: Kind<string[]> = list('list of text', /\r?\n/, line.parse);
+
+export const folders: Kind<string[]> = list('list of paths', /\r?\n/, (item) => {
+  const path = program.parse(item);
+  if (path.startsWith('/')) return resolve(path);
+  throw unreadable(item, 'a folder', 'Give its whole path, beginning with / or ~/.');
+});
 
 export const variableNames: Kind<string[]> = list('list of names', /[\s,]+/, (item) => {
   if (/^[A-Za-z_]\w*$/.test(item)) return item;

@@ -31,10 +31,21 @@ export const TABLE = {
   notifyCommand: optional(kind.line, 'A shell command run for each notification, to reach a phone.'),
   onFailure: setting(
     kind.choice(['stop', 'warn-and-continue', 'cleanup-and-exit']),
-    'stop',
+    'warn-and-continue',
     'What a job does when its checkpoint commit fails.',
   ),
-  sandbox: setting(kind.flag, false, "Run jobs in Claude Code's sandbox.", { stricter: (a, b) => a || b }),
+  verify: optional(kind.line, 'A shell command that must exit 0 before a job is done.', { stricter: (mine) => mine }),
+  autoPermissions: setting(
+    kind.choice(['session', 'full']),
+    'session',
+    'What an automatic job may do: what its session could, or what `/overtime` allows.',
+    { stricter: (mine, theirs) => (theirs === 'session' ? theirs : mine) },
+  ),
+  fallbackModel: optional(kind.line, 'The model that a job goes on with at a per-model limit.'),
+  allow: setting(kind.sentences, [], 'Commands that wipe data, and that the guard lets through all the same.'),
+  confine: setting(kind.flag, true, "Keep a run's commands from writing outside the project.", { stricter: either }),
+  writable: setting(kind.folders, [], "Further folders that a run's commands may write to."),
+  sandbox: setting(kind.flag, false, "Run jobs in Claude Code's sandbox.", { stricter: either }),
   rules: setting(kind.sentences, [], 'Extra rules for the unattended agent.', {
     stricter: (mine, theirs) => [...new Set([...mine, ...theirs])],
   }),
@@ -97,6 +108,10 @@ export function parseKey(typed: string): Key {
 
 function both(mine: boolean, theirs: boolean): boolean {
   return mine && theirs;
+}
+
+function either(mine: boolean, theirs: boolean): boolean {
+  return mine || theirs;
 }
 
 /** Dollars and tokens do not compare, so a cap in the other unit could be the wider one. */

@@ -51,7 +51,7 @@ export async function realClaude(context, box, { login = 'subscription', trusted
       if (!stdout) throw new Error(`claude printed nothing: ${stderr}`);
       return JSON.parse(stdout);
     },
-    /** The terminal UI, ready for a prompt. The mock cannot answer the checks of the default auto mode. */
+    /** The terminal UI, ready for a prompt. With no `args` at all it is in auto mode. */
     async open(args = ['--permission-mode', 'acceptEdits'], more = {}) {
       const term = terminal(box, file, args, more);
       await term.see('❯');

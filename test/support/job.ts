@@ -29,6 +29,10 @@ export function aJob({ terms, setup, ...rest } = {}) {
     terms: {
       budgets: [],
       onFailure: 'stop',
+      autoPermissions: 'session',
+      allow: [],
+      confine: true,
+      writable: [],
       sandbox: false,
       allowCredits: false,
       rules: [],

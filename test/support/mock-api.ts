@@ -11,6 +11,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
  * Side requests (such as goal checks) go to `api.answerSide` and are left out of `api.requests`.
  * Reply: { text, tool: { name, input }, tools, usage, delayMs, hang, kind, resetsAt (epoch s), headers }, where kind is
  * ok, warning, using_credits, five_hour, out_of_credits, seven_day, seven_day_opus, 429, 529 or 401.
+ * `check` is auto mode's verdict on the reply's tool calls: allow (the default), deny, rate_limited (no verdict this
+ * time) or none (a gateway that drops the check). `stopReason` replaces the usual one.
  */
 export async function mockApi() {
   const api = { requests: [], sideRequests: [], answer: () => ({}), answerSide: () => ({}) };
@@ -20,6 +22,9 @@ export async function mockApi() {
     const request = describe(JSON.parse(raw), incoming.headers);
     // A title's request races the turn's. Had it succeeded, Claude Code would take a limit on the turn for lifted.
     if (request.side && /\btitle\b/i.test(request.system)) return response.writeHead(400).end();
+    // Auto mode has a subagent's work reviewed in a request of its own.
+    if (request.side && request.system.includes('<severity>'))
+      return send(response, request.body, { text: '<severity>0</severity>' });
     (request.side ? api.sideRequests : api.requests).push(request);
     const reply = (await (request.side ? api.answerSide : api.answer)(request)) ?? {};
     request.reply = reply;
@@ -97,6 +102,20 @@ function limitHeaders({ kind = 'ok', resetsAt }) {
   });
 }
 
+function checkOf(body, { check = 'allow' }, tools) {
+  if (!body.safeguards || check === 'none') return {};
+  const outcome = { allow: { outcome: 'not_flagged' }, deny: { outcome: 'flagged', explanation: '[Mock Denial]' } }[
+    check
+  ];
+  const status = outcome
+    ? {
+        type: 'available',
+        tool_uses: Object.fromEntries(tools.map(({ id }) => [id, { type: 'evaluated', ...outcome }])),
+      }
+    : { type: 'unavailable', reason: check };
+  return { safeguard_results: [{ type: 'dangerous_tool_use', status }] };
+}
+
 function send(response, body, reply) {
   const id = (prefix) => `${prefix}_${randomUUID().replaceAll('-', '').slice(0, 24)}`;
   const kind = reply.kind ?? 'ok';
@@ -122,9 +141,10 @@ function send(response, body, reply) {
     service_tier: 'standard',
     ...reply.usage,
   };
-  const stop = { stop_reason: tools.length ? 'tool_use' : 'end_turn', stop_sequence: null };
+  const stop = { stop_reason: reply.stopReason ?? (tools.length ? 'tool_use' : 'end_turn'), stop_sequence: null };
+  const checked = checkOf(body, reply, tools);
   const message = { id: id('msg'), type: 'message', role: 'assistant', model: body.model, content, usage, ...stop };
-  if (!body.stream) return json(200, message);
+  if (!body.stream) return json(200, { ...message, ...checked });
 
   response.writeHead(200, { ...headers, 'content-type': 'text/event-stream' });
   const event = (type, data) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
@@ -140,7 +160,7 @@ function send(response, body, reply) {
     event('content_block_delta', { index, delta });
     event('content_block_stop', { index });
   });
-  event('message_delta', { delta: stop, usage: { output_tokens: usage.output_tokens } });
+  event('message_delta', { delta: { ...stop, ...checked }, usage: { output_tokens: usage.output_tokens } });
   event('message_stop', {});
   response.end();
 }

@@ -1,0 +1,18 @@
+import { isEmpowered, type Job } from './job.ts';
+
+const UNABLE: Record<string, string> = {
+  default: 'edit files, run commands or commit',
+  dontAsk: 'edit files, run commands or commit',
+  acceptEdits: 'run commands, test or commit',
+};
+
+export const HOW_TO_EMPOWER =
+  'Type /overtime to allow that, or for every automatic job run: overtime-ctl config set autoPermissions full';
+
+/** What an automatic job will be refused for want of someone to ask, and how to change that. */
+export function inabilityOf(job: Job): string | undefined {
+  const unable = !isEmpowered(job) && UNABLE[job.setup.permissionMode];
+  return unable
+    ? `With nobody to approve, it cannot ${unable}, except as your allow rules permit. ${HOW_TO_EMPOWER}`
+    : undefined;
+}
