@@ -1,3 +1,5 @@
+import { holdsSecret } from './text.ts';
+
 const SAMPLE = /[._-](example|sample|template|dist|defaults)(\.\w+)?$|\.pub$/i;
 
 const NAMES = [
@@ -13,18 +15,12 @@ const NAMES = [
   /(^|\/)\.claude\/settings\.local\.json$/,
 ];
 
-/** Formats that their issuers made recognisable. */
-const CONTENTS = [
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY( BLOCK)?-----(\s|\\n){1,20}[\w+/:-]{8}/,
-  /\b(AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/,
-  /\b(gh[pousr]_[A-Za-z0-9]{36}|github_pat_\w{40}|glpat-[\w-]{20}|npm_[A-Za-z0-9]{36})/,
-  /\b(sk-(ant|proj)-[\w-]{40}|[sr]k_live_\w{20}|xox[abprs]-\d{8}|AIza[\w-]{35})/,
-  /:_(authToken|password|auth)=[^$\s]/,
-];
-
-/** Whether a new file should stay out of a commit that nobody reviews. */
+/** Whether a file should stay out of a commit or a patch that nobody reviews. */
 export function looksSecret(path: string, bytes: Buffer): boolean {
-  if (!SAMPLE.test(path) && NAMES.some((name) => name.test(path))) return true;
-  const text = bytes.toString('latin1');
-  return CONTENTS.some((pattern) => pattern.test(text));
+  return hasSecretName(path) || holdsSecret(bytes.toString('latin1'));
+}
+
+/** Whether files of this name exist to hold secrets. `path` is relative to the project. */
+export function hasSecretName(path: string): boolean {
+  return !SAMPLE.test(path) && NAMES.some((name) => name.test(path));
 }

@@ -1,0 +1,98 @@
+import { isMadeUp, isMixed, isOpaque, isPlaceholder } from './values.ts';
+
+/** Where a secret lies in a text. One that is not `likely` is blanked in what is shown, but keeps no file out of a commit. */
+type Finding = { start: number; end: number; likely: boolean };
+
+/** The group `secret` is the secret. Every repeat is bounded or ends the match, so that a search takes linear time. */
+type Rule = { pattern: RegExp; judge: (groups: Record<string, string>) => 'likely' | 'possible' | undefined };
+
+/** Formats that their issuers made recognisable. */
+const ISSUED = [
+  '(?:AKIA|ASIA)[A-Z0-9]{16}\\b',
+  '(?:gh[pousr]|npm|hf|gsk|lin_api|ntn|shp(?:pa|ca|at|ss)|vc[piark]|do[opr]_v1|sbp|whsec)_[A-Za-z0-9]{30,}',
+  '(?:github_pat_|glpat-|glsa_|dckr_pat_|figd_|GOCSPX-|sb_secret_|pypi-AgE|hv[sbr]\\.(?=[\\w-]{24}))[\\w-]{20,}',
+  '(?:glc_|ops_ey)[A-Za-z0-9+/=]{32,}',
+  'sk-(?:ant|proj|svcacct|admin|or-v1|live)-[\\w-]{16,}|sk-[A-Za-z0-9]{32,}|[sr]k_live_\\w{16,}',
+  '(?:xox[abeoprs]|xapp-\\d)-(?=\\w{0,12}\\d)[\\w-]{8,}|AIza[\\w-]{35,}|ya29\\.[\\w-]{30,}|dapi[a-f0-9]{32}',
+  'SG\\.[\\w-]{20,24}\\.[\\w-]{40,}|AGE-SECRET-KEY-1[A-Z0-9]{50,}',
+].join('|');
+
+const PASSWORD = 'passw(?:or)?d|passphrase|(?<=[_.-])(?:pass|pwd)';
+const KEY = 'secret|token|credentials?|(?:api|access|account|private|auth|master|signing|encryption|license) ?key';
+const SUFFIXED_KEY = '(?<=[_-])(?<!(?:public|publishable|primary|foreign|cache|sort|partition|idempotency|site).)key';
+const NAME = `(?:(?<password>${PASSWORD})|${KEY}|${SUFFIXED_KEY})(?:[_-]?(?:base|value|prod|live|\\d))?`;
+const VALUE = '(?<quote>\\\\?["\'`])?(?<secret>[^\\s"\'`\\\\,;]{6,})';
+const LOCAL_HOST =
+  /^([^.]*|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|(.*\.)?(example(\.\w+)?|test|localhost|invalid))$/i;
+/** An unquoted value that is an expression, or any that says where a secret is kept. */
+const CODE = /[()[\]{}<>]|^[a-z_$][\w$]*(\??\.[a-z_$][\w$]*)+!?$/i;
+const REFERENCE = /^(\.{0,2}|~)\/[\w.-]+\/|^\w+:\/\/|^arn:|^[\^~]?\d+\.\d+\./;
+
+const RULES: Rule[] = [
+  {
+    pattern: new RegExp(`(?:\\b|(?<=\\\\[nt]))(?<secret>${ISSUED})`, 'dg'),
+    judge: ({ secret = '' }) => (isMadeUp(secret) ? 'possible' : 'likely'),
+  },
+  {
+    // The body may be cut short, written with \n in a string, or prefixed as in a diff or a numbered listing.
+    pattern:
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]){1,20}(?<secret>(?:\d{1,6}[\t→])?[\w+/:-]{8}(?:[\w+/=:,.\s\\→]|-(?!----[A-Z])){0,16000})/dg,
+    judge: () => 'likely',
+  },
+  {
+    pattern: /(?<![\w-])(?<secret>eyJ[\w-]{10,2000}\.eyJ[\w-]{10,16000}\.[\w-]{10,})/dg,
+    judge: () => 'likely',
+  },
+  {
+    pattern: /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{20,})/dg,
+    judge: ({ secret = '' }) => (isMadeUp(secret) ? 'possible' : 'likely'),
+  },
+  {
+    pattern: /:\/\/(?<user>[^\s:@/]{0,128}):(?<secret>[^\s/"'`]{1,256})@(?<host>[\w.-]{0,256})/dg,
+    judge: ({ secret = '', host = '' }) => {
+      if (/^\$\{?\w+\}?$|^\[\w+\]$/.test(secret)) return undefined;
+      return isPlaceholder(secret) || (LOCAL_HOST.test(host) && !isMixed(secret)) ? 'possible' : 'likely';
+    },
+  },
+  {
+    pattern: /:_(?:authToken|password|auth)=(?<secret>[^$\s[]\S*)/dg,
+    judge: ({ secret = '' }) => (isPlaceholder(secret) ? undefined : 'likely'),
+  },
+  {
+    pattern: /\b(?:Bearer|Basic) (?<secret>[\w.~+/=-]{12,})/dg,
+    judge: ({ secret = '' }) => (isOpaque(secret) && !isPlaceholder(secret) ? 'likely' : undefined),
+  },
+  {
+    pattern: new RegExp(`${NAME}\\\\?["']?\\]?[ \\t]{0,40}(?::=|=>|[:=])[ \\t]{0,40}${VALUE}`, 'dgi'),
+    judge: ({ password, quote, secret = '' }) => {
+      if (isPlaceholder(secret) || REFERENCE.test(secret) || (!quote && CODE.test(secret))) return undefined;
+      if (isOpaque(secret) || (password && secret.length >= 8 && isMixed(secret))) return 'likely';
+      return /\d/.test(secret) && (password || isMixed(secret)) ? 'possible' : undefined;
+    },
+  },
+  {
+    // As people write it in a prompt or pass it to a program: "the password is …", `--token …`.
+    pattern: new RegExp(`${NAME}\\*{0,2}(?: is:?)? ${VALUE}`, 'dgi'),
+    judge: ({ password, secret = '' }) => {
+      if (isPlaceholder(secret) || REFERENCE.test(secret) || CODE.test(secret)) return undefined;
+      return isOpaque(secret) || (isMixed(secret) && (password || secret.length >= 16)) ? 'possible' : undefined;
+    },
+  },
+];
+
+/** Whether a text, such as a file or the lines that a commit adds, holds a secret. Placeholders and test values do not count. */
+export function holdsSecret(text: string): boolean {
+  for (const { likely } of findSecrets(text)) if (likely) return true;
+  return false;
+}
+
+/** In no order, and they may overlap. */
+export function* findSecrets(text: string): Generator<Finding> {
+  for (const { pattern, judge } of RULES) {
+    for (const { groups = {}, indices } of text.matchAll(pattern)) {
+      const verdict = judge(groups);
+      const [start = 0, end = 0] = indices?.groups?.secret ?? [];
+      if (verdict) yield { start, end, likely: verdict === 'likely' };
+    }
+  }
+}
