@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { execa } from 'execa';
 import which from 'which';
 import { canLogIn, loginAdvice } from '../claude/auth.ts';
+import { proveConfinement } from '../confine/confine.ts';
 import { pushBlockEnv } from '../guard/push-block.ts';
 import type { Job } from '../jobs/job.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
@@ -11,12 +12,14 @@ import { oneLine } from '../system/text.ts';
  * The check before bedtime. It spends no tokens, and means most under the scheduler, which may lack what the terminal
  * has. Throws a Failure with the fix.
  */
-export async function preflight({ project, setup, terms }: Job, env: NodeJS.ProcessEnv): Promise<void> {
+export async function preflight(job: Job, env: NodeJS.ProcessEnv): Promise<void> {
+  const { project, setup, terms } = job;
   enterProject(project);
   const { claude, billing } = setup;
   if (!(await canLogIn(billing, { claude, cwd: project, env }))) throw new Failure(loginAdvice(billing));
   await pushBlockEnv(project, env);
   if (terms.sandbox && process.platform === 'linux') await trySandbox(env);
+  await proveConfinement(job, env);
 }
 
 /** Being installed is not enough: some systems deny bubblewrap its namespaces. */

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { describeConfinement } from '../../confine/wording.ts';
 import type { Job } from '../../jobs/job.ts';
 import { runArguments } from '../../run/permissions.ts';
 import { MINUTE, SECOND } from '../../system/clock.ts';
+import { packageFile } from '../../system/folders.ts';
 import { describeHold, type Hold } from '../../system/keep-awake.ts';
 import { oneLine } from '../../system/text.ts';
 import { type Draft, draftJob } from '../draft-job.ts';
@@ -17,6 +19,7 @@ export function checkBedtime(): Promise<Finding[]> {
   return withTrialJob(draftIdle, async ({ job, hold, notes }) => [
     ok(`A ${job.scheduler} job can enter ${job.project} and log in (${job.setup.billing}).`),
     await checkFlags(job),
+    checkConfinement(job),
     checkHold(hold),
     ...notes.map(warning),
   ]);
@@ -42,6 +45,11 @@ async function checkFlags(job: Job): Promise<Finding> {
   if (stderr.includes(NO_SUCH_FLAG)) return ok('Claude Code has every flag that a run needs.');
   const answer = oneLine(stderr, 200) || 'no answer';
   return problem(`Claude Code does not take the flags of a run (${answer}). Run: claude update`);
+}
+
+function checkConfinement(job: Job): Finding {
+  const { confined, text } = describeConfinement(job);
+  return confined ? ok(text) : warning(`${text} See ${packageFile('docs/confinement.md')}`);
 }
 
 function checkHold(hold: Hold | undefined): Finding {

@@ -1,0 +1,56 @@
+import type { Job } from '../jobs/job.ts';
+import { Failure } from '../system/errors.ts';
+import { prepareGrant } from './folders.ts';
+import { prefixFile, readProof, saveProof } from './proof.ts';
+import { tryConfinement } from './trial.ts';
+import { PINNED, writePrefix } from './write-prefix.ts';
+
+type Variables = Record<string, string>;
+
+/** What holds for one attempt. `env` must be pinned in Claude Code's settings, and be in its environment too. */
+export type Confinement = { folders: string[]; env: Variables };
+
+/**
+ * Whether overtime can confine the job's commands. The first answer is recorded and stands: a job that could not be
+ * confined runs without, as the user was told, and one that was said to be confined fails rather than run without.
+ */
+export async function proveConfinement(job: Job, env: NodeJS.ProcessEnv): Promise<boolean> {
+  const { confine, sandbox, verify } = job.terms;
+  const told = readProof(job.id);
+  // Claude Code's sandbox confines the agent's commands itself, but not the check.
+  if (!(sandbox ? verify : confine) || told?.holds === false) return false;
+  const proof = await tryConfinement(job, env);
+  if (!proof.holds && sandbox)
+    throw new Failure(`The --verify command cannot be confined (${proof.why}). Leave out --verify or --sandbox.`);
+  if (!proof.holds && told)
+    throw new Failure(
+      `Writes can no longer be confined (${proof.why}), so the run was not started. Mend that, or schedule it again with --no-confine.`,
+    );
+  if (!told) saveProof(job.id, proof);
+  return proof.holds;
+}
+
+/** Sets up the confinement of an attempt's commands, unless the job has none or leaves it to Claude Code's sandbox. */
+export async function confineRun(job: Job, env: NodeJS.ProcessEnv): Promise<Confinement | undefined> {
+  const made = job.terms.sandbox ? undefined : await setUp(job, env);
+  return made && { ...made, env: { ...made.env, CLAUDE_CODE_SHELL_PREFIX: prefixFile(job.id) } };
+}
+
+/** How to run a shell command with no more right to write than the job's agent has. `env` is the whole environment. */
+export async function confinedCommand(
+  job: Job,
+  env: Variables,
+  command: string,
+): Promise<{ file: string; args: string[]; env: Variables }> {
+  const made = await setUp(job, env);
+  if (!made) return { file: '/bin/sh', args: ['-c', command], env };
+  // The prefix runs a command in $SHELL, which may be one of another kind, such as fish.
+  return { file: prefixFile(job.id), args: [command], env: { ...env, ...made.env, SHELL: '/bin/sh' } };
+}
+
+async function setUp(job: Job, env: NodeJS.ProcessEnv): Promise<Confinement | undefined> {
+  if (!(await proveConfinement(job, env))) return undefined;
+  const grant = await prepareGrant(job, env);
+  writePrefix(prefixFile(job.id), job, env, grant);
+  return { folders: grant.folders, env: { ...grant.env, ...PINNED } };
+}
