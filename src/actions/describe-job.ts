@@ -1,4 +1,7 @@
 import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
+import { promptFor } from '../run/prompt.ts';
+import { rulesFor } from '../run/rules.ts';
+import { evidentTestCommand } from '../run/test-command.ts';
 import { type Amount, formatAmount } from '../settings/amount.ts';
 import { formatClock, formatMoment, formatSpan } from '../system/clock.ts';
 import { labelled } from '../system/columns.ts';
@@ -32,6 +35,7 @@ export function describeSchedule(
     ['Task', job.task.summary],
     ['May', powersOf(job)],
     ['First', checkpointOf(job)],
+    ['Done', doneOf(job)],
     ['Caps', capsOf(job, fuse, now)],
     ['Awake', !dryRun && (hold ? describeHold(hold, now) : 'Not known yet. Look again with `overtime-ctl status`.')],
     ['Note', dropped && `The run will not see ${dropped}. The passEnv setting lets secrets through.`],
@@ -45,7 +49,10 @@ export function describeSchedule(
     rows.map(([label, text]) => [label, text ? [text] : []]),
     width,
   );
-  return `${head}\n${body}`;
+  const told = dryRun
+    ? `\n\nThe agent would get these rules:\n\n${rulesFor(job)}\nAnd this prompt:\n\n${promptFor(job)}`
+    : '';
+  return `${head}\n${body}${told}`;
 }
 
 function powersOf(job: Job): string {
@@ -53,7 +60,15 @@ function powersOf(job: Job): string {
   const allowed = isEmpowered(job)
     ? `edit ${fromHome(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
     : 'do only what the session is already allowed';
-  return `${allowed}. Pushes and destructive commands are blocked.`;
+  const checked = isEmpowered(job) && job.setup.permissionMode === 'auto' ? " Auto mode's check stays on." : '';
+  return `${allowed}.${checked} Pushes and destructive commands are blocked.`;
+}
+
+function doneOf(job: Job): string | undefined {
+  if (isReadOnly(job)) return undefined;
+  if (job.terms.verify) return `only once \`${job.terms.verify}\` passes.`;
+  const command = evidentTestCommand(job.project, job.tree.top) ?? 'COMMAND';
+  return `on the agent's word. To check it, add --verify "${command}"`;
 }
 
 function checkpointOf(job: Job): string {

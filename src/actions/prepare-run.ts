@@ -1,7 +1,7 @@
 import { copySession } from '../claude/copy.ts';
 import type { Session } from '../claude/session.ts';
 import { recordEvent } from '../jobs/events.ts';
-import { commits, currentSession, isReadOnly, type Job, type Run, type StartedJob } from '../jobs/job.ts';
+import { commits, currentSession, isReadOnly, type Job, NO_SETBACKS, type Run, type StartedJob } from '../jobs/job.ts';
 import { finish, type Next } from '../jobs/next.ts';
 import { writeNote } from '../jobs/session-notes.ts';
 import type { Environment } from '../run/environment.ts';
@@ -41,7 +41,7 @@ export async function prepareRun(
       snapshot,
       spentBefore: { usd, tokens },
       attempts: 0,
-      setbacks: { limit: 0, outage: 0, interruption: 0, idle: 0, dud: 0 },
+      setbacks: NO_SETBACKS,
     };
   }
   return { ...job, run: { ...run, session: await takeOver(job, on) } };

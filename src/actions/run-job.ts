@@ -48,7 +48,7 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
 
   let beatAt = Date.now();
   const why = due.phase.state === 'waiting' ? due.phase.why : undefined;
-  const { ending, lastMessage, unloggedUsd } = await attempt(job, env, why, () => {
+  const { ending, run } = await attempt(job, env, why, () => {
     if (Date.now() - beatAt > pulseOf(job)) {
       beatAt = Date.now();
       beat();
@@ -57,11 +57,6 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
     return stop.aborted ? { how: 'interruption', why: 'the system stopped it, as at logout' } : undefined;
   });
   await told;
-  const run = {
-    ...job.run,
-    lastMessage: lastMessage || job.run.lastMessage,
-    unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
-  };
   return conclude({ ...job, run }, ending, env);
 }
 

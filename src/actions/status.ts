@@ -76,5 +76,5 @@ function describeJob(job: Summary, now: number): string {
   if (state === 'waiting') return `${id} resumes at ${momentOf(job, now)}${reason ? `, because ${reason}` : ''}.`;
   if (state === 'watching') return `${id} is standing by, because ${reason}.`;
   if (state === 'running') return `${id} is running. Watch it: overtime-ctl logs -f ${id}`;
-  return `${id} ended as ${state} at ${momentOf(job, now)}. ${reason}`;
+  return `${id} ended as ${state} at ${momentOf(job, now)}. ${job.outcome}`;
 }

@@ -10,11 +10,16 @@ export type Ending =
   /** `limit` covers a wind-down and a reply paid from credits too. */
   | { how: 'limit'; why: string; limit: StruckLimit }
   | { how: 'more'; why: string; changed: boolean }
+  /** The agent stopped with no verdict, its work uncommitted or a command's result unseen. It is told `feedback`. */
+  | { how: 'unfinished'; why: string; lack: 'verdict' | 'commit' | 'result'; feedback: string }
+  /** `verify` failed. `changed` is since it last did. */
+  | { how: 'unverified'; why: string; changed: boolean; feedback: string }
   | { how: 'outage' | 'interruption' | 'dud'; why: string };
 
 const MOST_OUTAGES = 8;
 const LONGEST_BACK_OFF = 15 * MINUTE;
 const MOST_INTERRUPTIONS = 3;
+const VERIFY_FAILURES = { inAll: 10, unchanged: 3 };
 
 /** What follows an attempt, and the count of setbacks with this one in it. */
 export function afterAttempt(job: StartedJob, ending: Ending, now: number): { next: Next; setbacks: Run['setbacks'] } {
@@ -24,6 +29,12 @@ export function afterAttempt(job: StartedJob, ending: Ending, now: number): { ne
   if (ending.how === 'limit' || ending.how === 'outage' || ending.how === 'interruption' || ending.how === 'dud') {
     setbacks[ending.how] += 1;
   }
+  if (ending.how === 'unfinished') setbacks[ending.lack] += 1;
+  if (ending.how === 'unverified') {
+    setbacks.verify += 1;
+    setbacks.sameVerify = ending.changed ? 1 : before.sameVerify + 1;
+  }
+  if ('changed' in ending && ending.changed) Object.assign(setbacks, { verdict: 0, commit: 0, result: 0 });
   return { next: follow({ ...job, run: { ...job.run, setbacks } }, ending, now), setbacks };
 }
 
@@ -56,6 +67,14 @@ function follow(job: StartedJob, ending: Ending, now: number): Next {
       return setbacks.dud > 1 ? finish('failed', `It was tried twice in vain: ${ending.why}.`) : again();
     case 'more':
       return setbacks.idle > 1 ? finish('halted', 'Two attempts in a row changed nothing.') : again();
+    case 'unfinished':
+      return setbacks[ending.lack] > 1 ? finish('blocked', `Though sent back once, ${ending.why}.`) : again();
+    case 'unverified':
+      if (setbacks.sameVerify >= VERIFY_FAILURES.unchanged)
+        return finish('blocked', `${ending.why}, ${setbacks.sameVerify} times in a row with nothing changed.`);
+      return setbacks.verify >= VERIFY_FAILURES.inAll
+        ? finish('blocked', `${ending.why}. It has not passed in ${setbacks.verify} tries.`)
+        : again();
     default:
       return finish(ending.how, ending.why);
   }

@@ -22,6 +22,8 @@ export function describeEvent(event: JobEvent): string | undefined {
       return `Committed your work as ${event.sha.slice(0, 7)}${event.leftOut.length > 0 ? `, leaving out ${oneLine(event.leftOut.join(', '), 200)}` : ''}`;
     case 'refusal':
       return `Refused ${event.tool}: ${oneLine(event.input, 120)}`;
+    case 'verify':
+      return `\`${oneLine(event.command, 120)}\` ${event.failure ?? 'passed'}`;
     case 'warning':
       return event.text;
     case 'windows':

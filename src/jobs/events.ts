@@ -8,6 +8,20 @@ const at = v.number();
 const text = v.string();
 const percent = v.optional(v.number());
 
+/** All but the first are Claude Code's: a rule, nobody there to approve, auto mode's check, or no answer from that. */
+const Refuser = v.picklist(['guard', 'rule', 'approval', 'auto-mode', 'no-check']);
+export type Refuser = v.InferOutput<typeof Refuser>;
+
+const Refusal = v.object({
+  type: v.literal('refusal'),
+  at,
+  tool: text,
+  input: text,
+  reason: text,
+  by: v.optional(Refuser, 'guard'),
+});
+export type Refusal = v.InferOutput<typeof Refusal>;
+
 const JobEvent = v.variant('type', [
   v.object({ type: v.literal('wait'), at, until: at, why: text }),
   v.object({ type: v.literal('watch'), at, why: text }),
@@ -17,7 +31,8 @@ const JobEvent = v.variant('type', [
   v.object({ type: v.literal('windows'), at, fiveHour: percent, sevenDay: percent }),
   v.object({ type: v.literal('snapshot'), at, name: text }),
   v.object({ type: v.literal('checkpoint'), at, sha: text, leftOut: v.array(text) }),
-  v.object({ type: v.literal('refusal'), at, tool: text, input: text, reason: text }),
+  Refusal,
+  v.object({ type: v.literal('verify'), at, command: text, failure: v.optional(text) }),
   v.object({ type: v.literal('warning'), at, text }),
 ]);
 export type JobEvent = v.InferOutput<typeof JobEvent>;
@@ -31,4 +46,8 @@ export function recordEvent(id: string, event: Untimed<JobEvent>, at = Date.now(
 export function readEvents(id: string): JobEvent[] {
   const lines = readText(jobFile(id, 'events.jsonl'))?.split('\n') ?? [];
   return lines.flatMap((line) => parseIfValid(JobEvent, line) ?? []);
+}
+
+export function readRefusals(id: string): Refusal[] {
+  return readEvents(id).filter((event) => event.type === 'refusal');
 }

@@ -20,8 +20,6 @@ type JobFile =
   | 'halt.json'
   /** Exists once an agent has been shown the task again at that count of commits. */
   | `anchor-${string}`
-  /** Exists from when the agent is sent back to commit until it next stops. */
-  | 'sent-back'
   /** Secret: the session's environment. Deleted when the job ends. */
   | 'env.json'
   /** The run's permissions and hooks. Deleted whenever the step exits. */

@@ -90,7 +90,22 @@ const Run = v.object({
     interruption: v.number(),
     idle: v.number(),
     dud: v.number(),
+    /** Times that the agent was sent back for each lack since it last made progress. */
+    verdict: v.optional(v.number(), 0),
+    commit: v.optional(v.number(), 0),
+    result: v.optional(v.number(), 0),
+    /** Failures of `verify`, and how many of the last were over the same files. */
+    verify: v.optional(v.number(), 0),
+    sameVerify: v.optional(v.number(), 0),
   }),
+  /** Whether any attempt has changed the project. */
+  changed: v.optional(v.boolean()),
+  /** Test files from before the job that it has changed or deleted. */
+  changedTests: v.optional(v.array(text)),
+  /** The last run of `verify`: the end of its output, and the project as it left it. */
+  verification: v.optional(v.object({ failure: v.optional(text), output: text, fingerprint: v.optional(text) })),
+  /** Why the agent was sent back, until it has answered that. */
+  feedback: v.optional(text),
   lastMessage: v.optional(text),
 });
 
@@ -123,6 +138,11 @@ export type Terms = Job['terms'];
 export type Run = NonNullable<Job['run']>;
 export type StartedJob = Job & { run: Run };
 export type StruckLimit = NonNullable<Job['limit']>;
+
+export const NO_SETBACKS: Run['setbacks'] = {
+  ...{ limit: 0, outage: 0, interruption: 0, idle: 0, dud: 0 },
+  ...{ verdict: 0, commit: 0, result: 0, verify: 0, sameVerify: 0 },
+};
 
 export function currentSession(job: Job): Session {
   return job.run?.session ?? job.session;

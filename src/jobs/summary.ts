@@ -1,5 +1,6 @@
 import { formatMoment } from '../system/clock.ts';
 import { currentSession } from './job.ts';
+import { outcomeOf, remedyOf } from './outcome.ts';
 import type { Entry, State } from './store.ts';
 
 /** A job as `--json` and the tables show it. Times are ISO; a job whose record is unreadable has nulls. */
@@ -16,9 +17,13 @@ export type Summary = {
   runSessionId?: string;
   endedAt?: string;
   reason?: string;
+  /** Once it has ended: what that rests on, and what to do if it is not done. */
+  outcome?: string;
+  remedy?: string;
 };
 
-export function summarize({ id, state, job, verdict }: Entry): Summary {
+export function summarize(entry: Entry): Summary {
+  const { id, state, job, verdict } = entry;
   return {
     id,
     state,
@@ -31,6 +36,8 @@ export function summarize({ id, state, job, verdict }: Entry): Summary {
     runSessionId: job?.run && currentSession(job).id,
     endedAt: verdict?.at ? new Date(verdict.at).toISOString() : undefined,
     reason: verdict?.reason ?? (job && job.phase.state !== 'running' ? job.phase.why : undefined),
+    outcome: outcomeOf(entry),
+    remedy: remedyOf(entry),
   };
 }
 

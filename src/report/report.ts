@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Billing } from '../claude/billing.ts';
 import { readEvents } from '../jobs/events.ts';
 import { deadlineOf, type Terms } from '../jobs/job.ts';
+import { verifiedOf } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
 import { type Summary, summarize } from '../jobs/summary.ts';
 import { type SpendOverTime, spendBetween } from '../spend/meter.ts';
@@ -15,6 +16,10 @@ import { readWork, type Work } from './work.ts';
 export type Report = Summary &
   Timeline & {
     asOf: number;
+    /** Whether `verify` passed when it last ran; null if nothing was checked. */
+    verified: boolean | null;
+    verification?: { command: string; failure?: string; output: string };
+    taskText?: string;
     branch?: string;
     billing?: Billing;
     caps?: Pick<Terms, 'budgets' | 'reserve' | 'allowCredits'> & { deadline?: number };
@@ -29,11 +34,23 @@ export type Report = Summary &
 export async function buildReport(entry: Entry, now: number): Promise<Report> {
   const { id, job, verdict } = entry;
   const timeline = timelineOf(readEvents(id), entry, now);
-  const report: Report = { ...summarize(entry), asOf: now, ...timeline, notes: [], commands: [] };
+  const report: Report = {
+    ...summarize(entry),
+    asOf: now,
+    verified: verifiedOf(job?.run),
+    ...timeline,
+    notes: [],
+    commands: [],
+  };
   if (!job) return { ...report, notes: ['Its record cannot be read, so only its events are known.'] };
 
   const { run, tree, terms } = job;
   const { budgets, reserve, allowCredits } = terms;
+  report.taskText = job.task.text;
+  if (terms.verify && run?.verification) {
+    const { failure, output } = run.verification;
+    report.verification = { command: terms.verify, failure, output };
+  }
   report.branch = tree.branch;
   report.billing = job.setup.billing;
   report.caps = { budgets, reserve, allowCredits, deadline: deadlineOf(job) };

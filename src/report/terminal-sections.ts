@@ -4,15 +4,22 @@ import { fit, wrap } from '../system/columns.ts';
 import { count } from '../system/text.ts';
 import { LOG_PATH } from './agent-log.ts';
 import type { Report } from './report.ts';
-import { bySize, linesOf, modelsOf, priceNote, timeIn } from './wording.ts';
+import { bySize, linesOf, modelsOf, priceNote, REFUSERS, timeIn } from './wording.ts';
 
 type Section = (report: Report, width: number, rows: number) => string[];
 
 /** Each section with its label, in about `rows` rows (two at least) of `width` columns. */
 export function sectionsOf(report: Report, width: number, rows: number): [label: string, lines: string[]][] {
-  const sections = { Timeline, Commits, Files, Now, Spend, Refused, Log, Said };
+  const sections = { Verify, Timeline, Commits, Files, Now, Spend, Refused, Log, Said };
   return Object.entries(sections).map(([label, section]) => [label, section(report, width, rows)]);
 }
+
+const Verify: Section = ({ verification }, width, rows) => {
+  if (!verification?.failure) return [];
+  const { command, failure, output } = verification;
+  const end = output.split('\n').filter((line) => line.trim());
+  return [`\`${command}\` ${failure}`, ...end.slice(1 - rows)].map((line) => fit(line, width));
+};
 
 const Timeline: Section = ({ id, timeline, spans, asOf }, width, rows) => {
   const runs = spans.filter(({ kind }) => kind === 'run').length;
@@ -80,9 +87,9 @@ const Refused: Section = ({ refusals, runSessionId }, width, rows) => {
   const shown = refusals.length > rows ? refusals.slice(0, rows - 1) : refusals;
   const explained = 2 * refusals.length <= rows;
   return [
-    ...shown.flatMap(({ tool, input, reason }) => [
+    ...shown.flatMap(({ tool, input, reason, by }) => [
       fit(tool === 'Bash' ? input : `${tool} ${input}`, width),
-      ...(explained ? [`  ${fit(reason, width - 2)}`] : []),
+      ...(explained ? [`  ${fit(`By ${REFUSERS[by]}: ${reason}`, width - 2)}`] : []),
     ]),
     ...(shown.length < refusals.length ? [`and ${refusals.length - shown.length} more`] : []),
   ];

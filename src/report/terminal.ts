@@ -17,6 +17,7 @@ export function renderTerminal(report: Report, width = 80): string {
     fit(task ? `${stateOf(report)}: ${task}` : stateOf(report), width),
     fit([`Job ${id}`, whenOf(report), place].filter(Boolean).join(', '), width),
     ...wrap(whyOf(report), width, 4),
+    ...wrap(report.remedy ?? '', width, 2),
     ...notes.flatMap((note) => wrap(note, width, 2)),
   ];
   const foot = commands.flatMap((command) => commandLines(command, width));

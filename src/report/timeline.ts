@@ -1,4 +1,4 @@
-import type { JobEvent } from '../jobs/events.ts';
+import type { JobEvent, Refusal } from '../jobs/events.ts';
 import type { Entry } from '../jobs/store.ts';
 import { storyOf } from '../jobs/story.ts';
 
@@ -9,7 +9,7 @@ export type Timeline = {
   timeline: Moment[];
   /** In order of time, up to the job's end or the present. */
   spans: Span[];
-  refusals: { at: number; tool: string; input: string; reason: string }[];
+  refusals: Omit<Refusal, 'type'>[];
   /** Percentages of the usage windows. */
   windows: { at: number; fiveHour?: number; sevenDay?: number }[];
 };

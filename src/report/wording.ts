@@ -1,23 +1,28 @@
+import type { Refuser } from '../jobs/events.ts';
 import { momentOf } from '../jobs/summary.ts';
 import type { FileChange } from '../snapshots/history.ts';
+import { capitalized } from '../system/text.ts';
 import type { Report } from './report.ts';
 import type { Span } from './timeline.ts';
 
 // What the terminal and the page both say.
 
-export function stateOf({ state }: Report): string {
-  return state.charAt(0).toUpperCase() + state.slice(1);
+export const REFUSERS: Record<Refuser, string> = {
+  guard: 'the guard',
+  rule: "Claude Code's permissions",
+  approval: "Claude Code's permissions",
+  'auto-mode': "auto mode's check",
+  'no-check': "auto mode's check",
+};
+
+export function stateOf({ state, verified }: Report): string {
+  return state === 'done' && !verified ? 'Done, unchecked' : capitalized(state);
 }
 
-export function whyOf({ state, reason = '', lastMessage, origin, refusals }: Report): string {
-  // The recorded reason is then the opening of the last message, which is shown as the agent's word.
-  if (state === 'done' && lastMessage) return 'The agent ended the run by itself. Its last message is below.';
+export function whyOf({ state, reason, outcome }: Report): string {
+  if (outcome !== undefined) return outcome;
   if (state === 'running') return 'The agent is at work. These are the figures so far.';
-  if (state === 'waiting' || state === 'watching')
-    return reason && `${state === 'waiting' ? 'Waiting' : 'Standing by'}: ${reason}.`;
-  if (state === 'blocked' && origin === 'automatic' && refusals.length > 0)
-    return `${reason} An automatic job has only its session's permissions; /overtime grants shell and edits.`;
-  return reason;
+  return reason ? `${state === 'waiting' ? 'Waiting' : 'Standing by'}: ${reason}.` : '';
 }
 
 export function whenOf(report: Report): string {

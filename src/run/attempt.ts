@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { pushBlockEnv } from '../guard/push-block.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
 import { deadlineReached, reserveReached } from '../jobs/caps.ts';
-import { recordEvent } from '../jobs/events.ts';
+import { readEvents, readRefusals, recordEvent } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
-import type { StartedJob } from '../jobs/job.ts';
+import { isEmpowered, type Run, type StartedJob } from '../jobs/job.ts';
 import { fingerprint } from '../snapshots/repository.ts';
 import { removeSandboxLeftovers, sandboxGitEnv, sandboxGitPaths } from '../snapshots/sandbox.ts';
 import { meter } from '../spend/meter.ts';
@@ -13,10 +13,11 @@ import { DAY } from '../system/clock.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../system/text.ts';
 import { allowanceOf } from './allowance.ts';
-import { recordDenials } from './denials.ts';
+import { denialRecorder } from './denials.ts';
 import { endingOf, limitEnding } from './ending.ts';
 import { type Environment, redactor } from './environment.ts';
 import { runHalt } from './halt.ts';
+import { type Attempted, judge } from './judge.ts';
 import { entriesIn, writeLog } from './log.ts';
 import { runArguments, runSettings } from './permissions.ts';
 import { readResumeNote, removeRunFiles, showRules } from './project-files.ts';
@@ -34,16 +35,17 @@ export async function attempt(
   env: Environment,
   pause: string | undefined,
   interrupted: () => Ending | undefined,
-): Promise<{ ending: Ending; lastMessage: string; unloggedUsd: number }> {
+): Promise<Attempted> {
   const { id, tree, terms } = job;
   const redact = redactor(env);
   const nonce = randomUUID();
   const before = await fingerprint(tree.top, env);
   const meteredBefore = meter(job.run.session.transcript);
   const allowance = allowanceOf(job, meteredBefore);
+  const recordDenials = denialRecorder(id, redact);
   let reported = '';
   try {
-    await writeRunFiles(job, env, nonce);
+    const pinned = await writeRunFiles(job, env, nonce);
     const supervised = await supervise({
       jobId: id,
       file: job.setup.claude,
@@ -57,6 +59,9 @@ export async function attempt(
       onStderr: (text) => writeLog(id, { type: 'stderr', text }, redact),
       onEvent(event, { windows }) {
         for (const entry of entriesIn(event)) writeLog(id, entry, redact);
+        // A halt denies whatever call comes next.
+        if (event.type !== 'result' || !runHalt(id)) recordDenials(event);
+        if (event.subtype === 'init') noteLostAutoMode(job, event.permissionMode);
         if (event.type !== 'rate_limit_event' || JSON.stringify(windows) === reported) return;
         reported = JSON.stringify(windows);
         recordWindows(windows, Date.now());
@@ -65,25 +70,29 @@ export async function attempt(
       mustStop: (seen) => interrupted() ?? breach(job, seen, Date.now()),
     });
     const { seen } = supervised;
-    // Outside git, a call that was let through is the only sign of a change.
-    const changed =
-      before === undefined ? seen.toolCalls > seen.denials.length : before !== (await fingerprint(tree.top, env));
+    const after = await fingerprint(tree.top, env);
+    // Without a fingerprint, a call is the only sign of a change.
+    const changed = before === undefined ? seen.toolCalls > readRefusals(id).length : before !== after;
     const halt = runHalt(id) ?? (seen.result?.subtype === 'error_max_budget_usd' ? allowance?.spent() : undefined);
-    const ending = endingOf(supervised, { halt, changed, redact, now: Date.now() });
-    // A halt denies whatever call comes next.
-    if (ending.how !== 'halted') recordDenials(id, seen.denials, redact);
-    return {
-      ending: { ...ending, why: redact(ending.why) },
-      unloggedUsd: Math.max(0, seen.usd - (meter(job.run.session.transcript).usd - meteredBefore.usd)),
-      lastMessage: clip(redact(readVerdictIn(seen.lastText).rest), 8000),
+    const unloggedUsd = Math.max(0, seen.usd - (meter(job.run.session.transcript).usd - meteredBefore.usd));
+    const run: Run = {
+      ...job.run,
+      changed: job.run.changed || changed,
+      unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
+      lastMessage: clip(redact(readVerdictIn(seen.lastText).rest), 8000) || job.run.lastMessage,
     };
+    const said = endingOf(supervised, { halt, changed, now: Date.now() });
+    const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
+    const judged = await judge({ ...job, run }, said, { env: { ...env, ...pinned }, after, mustStop: stopsVerify });
+    return { run: judged.run, ending: { ...judged.ending, why: redact(judged.ending.why) } };
   } finally {
     removeRunFiles(id);
     if (terms.sandbox) await removeSandboxLeftovers(job.project, env);
   }
 }
 
-async function writeRunFiles(job: StartedJob, env: Environment, nonce: string): Promise<void> {
+/** Returns the variables that they pin. */
+async function writeRunFiles(job: StartedJob, env: Environment, nonce: string): Promise<Environment> {
   const { project, terms } = job;
   const noPush = await pushBlockEnv(project, env);
   const pinned = {
@@ -98,6 +107,7 @@ async function writeRunFiles(job: StartedJob, env: Environment, nonce: string): 
   writeAtomic(jobFile(job.id, 'rules.md'), rules);
   showRules(job.id, job.tree.top, rules);
   writeAtomic(jobFile(job.id, 'permissions.json'), JSON.stringify(settings, null, 2));
+  return pinned;
 }
 
 /** The caps and billing rules that the stream and the clock reveal. The budget is the hooks' to watch. */
@@ -114,6 +124,17 @@ function breach(job: StartedJob, seen: Witness, now: number): Ending | undefined
   if (subscription && seen.credits && !job.terms.allowCredits) {
     return limitEnding(seen.credits, now, 'replies had begun to cost credits, past the');
   }
-  const cap = runHalt(job.id) ?? deadlineReached(job, now) ?? reserveReached(job, seen.windows);
+  return halted(runHalt(job.id) ?? deadlineReached(job, now) ?? reserveReached(job, seen.windows));
+}
+
+function halted(cap: string | undefined): Ending | undefined {
   return cap ? { how: 'halted', why: cap } : undefined;
+}
+
+function noteLostAutoMode(job: StartedJob, mode: string | undefined): void {
+  if (job.setup.permissionMode !== 'auto' || mode === 'auto') return;
+  const instead = isEmpowered(job) ? 'the guard alone checked its commands' : 'whatever would prompt was denied';
+  const text = `Auto mode was unavailable, so ${instead}.`;
+  if (!readEvents(job.id).some((event) => event.type === 'warning' && event.text === text))
+    recordEvent(job.id, { type: 'warning', text });
 }

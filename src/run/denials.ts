@@ -1,28 +1,49 @@
-import { readEvents, recordEvent } from '../jobs/events.ts';
+import { blocksOf, type StreamEvent } from '../claude/stream.ts';
+import { subjectOf } from '../claude/tools.ts';
+import { type Refusal, type Refuser, readRefusals, recordEvent } from '../jobs/events.ts';
 import { clip } from '../system/text.ts';
 
-/** A tool call that was not let through, and what it was about. */
-export type Denial = { tool: string; subject: string };
+type Call = Pick<Refusal, 'tool' | 'input'>;
+type Redact = (text: string) => string;
 
-export function recordRefusal(
-  id: string,
-  { tool, subject }: Denial,
-  reason: string,
-  redact: (text: string) => string,
-): void {
-  recordEvent(id, { type: 'refusal', tool, input: shown(subject, redact), reason: redact(reason) });
+export function recordRefusal(id: string, refusal: Omit<Refusal, 'at' | 'type'>, redact: Redact): void {
+  const { input, reason } = refusal;
+  recordEvent(id, { type: 'refusal', ...refusal, input: shown(input, redact), reason: shown(reason, redact) });
 }
 
-/** Claude Code lists the guard's refusals among its own, and those are on record already. */
-export function recordDenials(id: string, denials: Denial[], redact: (text: string) => string): void {
-  const known = new Set(readEvents(id).flatMap((event) => ('tool' in event ? `${event.tool} ${event.input}` : [])));
-  for (const denial of denials) {
-    const key = `${denial.tool} ${shown(denial.subject, redact)}`;
-    if (!known.has(key)) recordRefusal(id, denial, "Claude Code's permissions did not allow it.", redact);
-    known.add(key);
-  }
+/** Records the calls that Claude Code itself denies, as they happen. The guard records its own. */
+export function denialRecorder(id: string, redact: Redact): (event: StreamEvent) => void {
+  const pending = new Map<string | undefined, Call>();
+  const record = (callId: string | undefined, by: Refuser, reason: string): void => {
+    const call = pending.get(callId);
+    if (call) recordRefusal(id, { ...call, by, reason }, redact);
+    pending.delete(callId);
+  };
+  const isOnRecord = ({ tool, input }: Call): boolean =>
+    readRefusals(id).some((known) => known.tool === tool && known.input === shown(input, redact));
+
+  return (event) => {
+    for (const block of blocksOf(event)) {
+      if (block.type === 'tool_use') pending.set(block.id, { tool: block.name ?? '', input: subjectOf(block.input) });
+      else if (block.type === 'tool_result' && !block.is_error) pending.delete(block.tool_use_id);
+    }
+    if (event.subtype === 'permission_denied' && event.decision_reason_type !== 'hook') {
+      record(event.tool_use_id, ...causeOf(event));
+    }
+    // Some denials have no event of their own. The guard's are in this list too.
+    for (const { tool_use_id: callId } of event.permission_denials ?? []) {
+      const call = pending.get(callId);
+      if (call && !isOnRecord(call)) record(callId, 'rule', "Claude Code's permissions did not allow it.");
+    }
+  };
 }
 
-function shown(subject: string, redact: (text: string) => string): string {
-  return clip(redact(subject), 500);
+function causeOf({ decision_reason_type: type, decision_reason: reason = '' }: StreamEvent): [Refuser, string] {
+  if (type === 'asyncAgent') return ['approval', 'It needed your approval.'];
+  if (type !== 'classifier') return ['rule', reason || "Claude Code's permissions did not allow it."];
+  return /unavailable/i.test(reason) ? ['no-check', "Auto mode's check did not answer."] : ['auto-mode', reason];
+}
+
+function shown(text: string, redact: Redact): string {
+  return clip(redact(text), 500);
 }

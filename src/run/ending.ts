@@ -9,7 +9,19 @@ import type { Witness } from './witness.ts';
 /** From here Claude Code may tell the model to wrap up. */
 const WIND_DOWN_PERCENT = 95;
 
-type Context = { halt?: string; changed: boolean; redact: (text: string) => string; now: number };
+const CHECK_IS_OUT: Ending = { how: 'outage', why: "auto mode's check did not answer" };
+const NO_CHECK: Ending = {
+  how: 'blocked',
+  why: "Auto mode's check does not reach this session, as behind some gateways, so its commands were denied. Leave auto mode with Shift-Tab, then type /overtime.",
+};
+const NO_VERDICT: Ending = {
+  how: 'unfinished',
+  lack: 'verdict',
+  why: 'the agent did not say whether it is done',
+  feedback: 'Your last message did not say whether the task is done. Finish what is left, if anything is, and say so.',
+};
+
+type Context = { halt?: string; changed: boolean; now: number };
 
 /** Judges an attempt by what its stream showed. Exit codes mislead: a halt and an interrupt both exit 0. */
 export function endingOf({ seen, stopped, signal, stderr }: Supervised, context: Context): Ending {
@@ -21,28 +33,28 @@ export function endingOf({ seen, stopped, signal, stderr }: Supervised, context:
       return { how: 'interruption', why: `Claude Code ended abruptly${signal ? ` on ${signal}` : ''}` };
     return { how: 'failed', why: `Claude Code did not start: ${oneLine(stderr || 'it printed nothing', 300)}` };
   }
-  if (result.terminal_reason?.startsWith('aborted')) return { how: 'interruption', why: 'Claude Code was interrupted' };
-  if (result.is_error) return afterError(seen, stderr, context.now);
+  const unchecked =
+    result.errors?.every((error) => error.includes('[auto_mode_unchecked]')) && result.errors.length > 0;
+  const lastDenial = result.permission_denials?.at(-1)?.auto_mode_unchecked;
+  if (result.terminal_reason?.startsWith('aborted')) {
+    return lastDenial === 'no_verdict' ? CHECK_IS_OUT : { how: 'interruption', why: 'Claude Code was interrupted' };
+  }
+  if (result.is_error && (!unchecked || seen.apiError)) return afterError(seen, stderr, context.now);
+  if (result.permission_denials?.some((denial) => denial.auto_mode_unchecked === 'no_check_in_session'))
+    return NO_CHECK;
 
   const { verdict, rest } = readVerdictIn(result.result || seen.lastText);
   const pause = verdict?.says !== 'done' && windDown(seen, verdict);
   if (pause) return limitEnding(pause, context.now, 'it wound down just before the');
+  if (unchecked && verdict?.says !== 'done') return CHECK_IS_OUT;
   const summary = oneLine(rest.slice(0, 2000), 300);
   if (verdict?.says === 'more') return { how: 'more', why: 'the agent had more to do', changed: context.changed };
   if (verdict?.says === 'blocked')
     return { how: 'blocked', why: oneLine(verdict.detail, 300) || summary || 'The agent needs you.' };
   if (verdict) return { how: 'done', why: summary || 'The agent says that the task is done.' };
   if (result.terminal_reason === 'hook_stopped') return { how: 'blocked', why: 'A hook stopped the run.' };
-  const denied = seen.denials.at(-1);
-  if (denied && !context.changed) {
-    // Half a secret would no longer be recognised.
-    const call = `${denied.tool}(${oneLine(context.redact(denied.subject), 80)})`;
-    return { how: 'blocked', why: `It changed nothing, and was denied ${call}.` };
-  }
   const empty = seen.toolCalls === 0 && /^(no response requested\.?|\(no content\))?$/i.test(summary);
-  return empty
-    ? { how: 'dud', why: 'the model gave an empty reply' }
-    : { how: 'done', why: summary || 'The agent ended without a message.' };
+  return empty ? { how: 'dud', why: 'the model gave an empty reply' } : NO_VERDICT;
 }
 
 export function limitEnding(limit: Limit, now: number, what = 'it hit the'): Ending {
@@ -53,6 +65,7 @@ function afterError({ result, apiError }: Witness, stderr: string, now: number):
   const limit = apiError?.limit ?? limitInRecord(result, now);
   if (limit && limit.kind !== 'backoff') return limitEnding(limit, now);
   const why = oneLine(result?.result || result?.errors?.join(' ') || stderr || 'Claude Code reported an error.', 300);
+  if (result?.stop_reason === 'refusal') return { how: 'blocked', why };
   const status = result?.api_error_status ?? 0;
   if (/auth|billing|account/.test(apiError?.name ?? '') || status === 401 || status === 403) {
     return { how: 'blocked', why: `Claude Code needs you to log in or check the account: ${why}` };

@@ -1,6 +1,7 @@
 import { billingSettings } from '../claude/billing.ts';
 import { READ_ONLY_TOOLS } from '../claude/tools.ts';
 import { DENY_RULES } from '../guard/deny-rules.ts';
+import { readRefusals } from '../jobs/events.ts';
 import { jobFile } from '../jobs/files.ts';
 import { isEmpowered, isReadOnly, type Job, type StartedJob } from '../jobs/job.ts';
 import { packageFile } from '../system/folders.ts';
@@ -31,7 +32,7 @@ export function runSettings(job: Job, pinned: Environment, sandboxPaths: object 
     disableAllHooks: false,
     env: { ...billing.env, ...pinned },
     permissions: {
-      allow: [...permissions.allow, ...(isEmpowered(job) ? ['Bash'] : [])],
+      allow: [...permissions.allow, ...grantOf(job)],
       deny: [...permissions.deny, ...DENY_RULES],
       ask: permissions.ask,
     },
@@ -66,7 +67,7 @@ export function runArguments(job: StartedJob, dollarsLeft: number | undefined): 
       '--verbose',
     ],
     ...['--settings', jobFile(job.id, 'permissions.json'), '--permission-prompts', 'none'],
-    `--permission-mode=${isEmpowered(job) ? 'acceptEdits' : permissionMode}`,
+    `--permission-mode=${isEmpowered(job) && permissionMode !== 'auto' ? 'acceptEdits' : permissionMode}`,
     // Without the first flag a resumed session silently keeps its old system prompt.
     ...['--system-prompt-snapshot', 'off', '--append-system-prompt-file', rules],
     ...['--append-subagent-system-prompt-file', rules],
@@ -80,6 +81,18 @@ export function runArguments(job: StartedJob, dollarsLeft: number | undefined): 
     // Claude Code's own count has no lag, and includes /goal's checks.
     ...(dollarsLeft === undefined ? [] : [`--max-budget-usd=${Math.max(dollarsLeft, 0.0001).toFixed(4)}`]),
   ];
+}
+
+/**
+ * Auto mode ignores a blanket rule for the shell, and turns into the default mode where it is unavailable. So for a
+ * session in auto mode these rules count only then, and they must not open what its check has refused.
+ */
+function grantOf(job: Job): string[] {
+  const { permissionMode, addedDirs } = job.setup;
+  if (!isEmpowered(job)) return [];
+  if (permissionMode !== 'auto') return ['Bash'];
+  if (readRefusals(job.id).some(({ by }) => by === 'auto-mode')) return [];
+  return ['Bash', ...[job.project, ...addedDirs].map((dir) => `Edit(/${dir.replace(/[\\*?[\]()]/g, '\\$&')}/**)`)];
 }
 
 function handler(event: string, hook: string): object {

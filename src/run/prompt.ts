@@ -1,15 +1,16 @@
-import { commits, isReadOnly, type StartedJob } from '../jobs/job.ts';
+import { commits, isReadOnly, type Job } from '../jobs/job.ts';
 
 /** How every prompt of ours begins, so that none is later taken for a request of the user's. */
 export const PROMPT_MARK = '[overtime]';
 
 /** A bare "continue" tends to get an empty reply, so the prompt says what to do and how to end. */
-export function promptFor(job: StartedJob, pause: string | undefined, resumeNote: string | undefined): string {
-  const { attempts, leftOut, checkpointFailure } = job.run;
+export function promptFor(job: Job, pause?: string, resumeNote?: string): string {
+  const { attempts = 1, leftOut = [], checkpointFailure, feedback } = job.run ?? {};
+  const { verify } = job.terms;
   return [
     attempts === 1
       ? `${PROMPT_MARK} This session has been resumed unattended. Carry the task below through to its end.`
-      : `${PROMPT_MARK} The run was paused${pause ? ` (${pause})` : ''}. Go on with the task below.`,
+      : `${PROMPT_MARK} ${feedback ?? `The run was paused${pause ? ` (${pause})` : ''}.`}\n\nGo on with the task below.`,
     `<task>\n${job.task.text}\n</task>`,
     resumeNote &&
       `A usage limit cut work short. These notes are from .claude/RESUME.md:\n<notes>\n${resumeNote}\n</notes>`,
@@ -20,6 +21,9 @@ export function promptFor(job: StartedJob, pause: string | undefined, resumeNote
       checkpointFailure &&
       `The checkpoint commit failed, so the user's work is uncommitted. Keep it. The cause: ${checkpointFailure}`,
     leftOut.length > 0 && `Never commit these files, which are huge or look secret: ${leftOut.slice(0, 50).join(', ')}`,
+    verify &&
+      `When you say done, overtime runs this command, and the task is done only if it exits 0. Never weaken a test to get there.\n<verify>\n${verify}\n</verify>`,
+    'If the task needs something that was refused, it is blocked, not done.',
     'End your last message with exactly one of these lines:\nOVERTIME: done\nOVERTIME: blocked - <what you need from the user>\nOVERTIME: more to do',
   ]
     .filter(Boolean)

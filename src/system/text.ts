@@ -20,6 +20,10 @@ export function withoutBom(text: string): string {
   return text[0] === '\ufeff' ? text.slice(1) : text;
 }
 
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** `1 commit`, `3 commits`. */
 export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;

@@ -92,7 +92,13 @@ test("the agent's verdict, or the lack of one, decides the outcome", async (cont
     return [state, reason, world.record(id).run.attempts];
   };
   expect(await outcome({ text: '**OVERTIME: blocked** - which database?' })).toEqual(['blocked', 'which database?', 1]);
-  expect(await outcome({ text: 'It all works now.' })).toEqual(['done', 'It all works now.', 1]);
+  expect(await outcome({ text: 'It all works now.' }, DONE)).toEqual(['done', 'All finished.', 2]);
+  expect(world.runs().at(-1).turn).toContain('did not say whether the task is done');
+  expect(await outcome({ text: 'It all works now.' })).toEqual([
+    'blocked',
+    'Though sent back once, the agent did not say whether it is done.',
+    2,
+  ]);
   expect(await outcome(bash('sudo ls'), { text: 'I could not.' })).toEqual([
     'blocked',
     'It changed nothing, and was denied Bash(sudo ls).',

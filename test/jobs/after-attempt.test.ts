@@ -36,6 +36,19 @@ test('an interrupted run resumes three times', () => {
   expect(follow(times(4, { how: 'interruption' }))).toEqual([0, 0, 0, 'failed']);
 });
 
+test('a failing verify blocks after three tries over the same files, or ten in all, whatever comes between', () => {
+  const failed = (changed) => ({ how: 'unverified', changed });
+  expect(follow([failed(true), failed(false), { how: 'interruption' }, failed(false)])).toEqual([0, 0, 0, 'blocked']);
+  expect(follow([failed(true), failed(false), failed(true), failed(false)])).toEqual([0, 0, 0, 0]);
+  expect(follow(times(10, failed(true)))).toEqual([...times(9, 0), 'blocked']);
+});
+
+test('the agent is sent back once for each lack, and once more only after progress', () => {
+  const lacks = (lack) => ({ how: 'unfinished', lack });
+  expect(follow([lacks('verdict'), lacks('commit'), lacks('verdict')])).toEqual([0, 0, 'blocked']);
+  expect(follow([lacks('verdict'), { how: 'more', changed: true }, lacks('verdict')])).toEqual([0, 0, 0]);
+});
+
 test('only attempts in a row that change nothing end the job', () => {
   const more = (changed) => ({ how: 'more', changed });
   expect(follow([more(false), more(true), more(false), more(false)])).toEqual([0, 0, 0, 'halted']);

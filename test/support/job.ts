@@ -1,3 +1,4 @@
+import { NO_SETBACKS } from '../../src/jobs/job.ts';
 import { HOUR, MINUTE, SECOND } from '../../src/system/clock.ts';
 
 export const NOW = Date.UTC(2027, 0, 3, 3, 0);
@@ -61,7 +62,7 @@ export function aRun({ setbacks, ...rest } = {}) {
     leftOut: [],
     spentBefore: { usd: 0, tokens: 0 },
     attempts: 1,
-    setbacks: { limit: 0, outage: 0, interruption: 0, idle: 0, dud: 0, ...setbacks },
+    setbacks: { ...NO_SETBACKS, ...setbacks },
     ...rest,
   };
 }

@@ -1,14 +1,15 @@
 import { currentSession } from '../../jobs/job.ts';
+import { describeEnd } from '../../jobs/outcome.ts';
 import { entryOfSession, successorOf } from '../../jobs/session-job.ts';
 import { readNote, removeNote } from '../../jobs/session-notes.ts';
-import { oneLine } from '../../system/text.ts';
 
 /** Why this terminal may not go on, if a run has taken its conversation over. */
 export function handoverNotice(sessionId: string): { text: string; ended: boolean } | undefined {
   const note = readNote(sessionId, 'handover');
   if (!note) return undefined;
   const latest = successorOf(note.to).id;
-  const { id, job, verdict } = entryOfSession(latest) ?? {};
+  const entry = entryOfSession(latest);
+  const { id, job, verdict } = entry ?? {};
   if (!job || (verdict && !job.run && id === note.jobId)) {
     removeNote(sessionId, 'handover');
     return undefined;
@@ -19,7 +20,7 @@ Watch it: overtime-ctl logs -f ${id}
 Take it back: /overtime cancel`;
     return { text, ended: false };
   }
-  const outcome = verdict && job.run ? ` It ended as ${verdict.state}: ${oneLine(verdict.reason, 300)}` : '';
+  const outcome = entry && verdict && job.run ? `\n${describeEnd(entry)}` : '';
   const text = `overtime carried this conversation on, and this terminal does not show that work.${outcome}
 Go on from there: /resume ${latest}
 The full story: /overtime report`;

@@ -22,6 +22,6 @@ export function figures({ spans, work, spend, refusals, caps, billing, asOf }: R
         formatTokens(spend.tokens),
         budget,
       ]),
-    figure('Refused', refusals.length, 'by the guard'),
+    figure('Refused', refusals.length, `${refusals.filter(({ by }) => by === 'guard').length} by the guard`),
   ]}</dl>`;
 }

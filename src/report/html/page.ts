@@ -14,6 +14,7 @@ import {
   agentLog,
   changedFiles,
   events,
+  failedVerification,
   lastMessage,
   nextSteps,
   refused,
@@ -51,13 +52,14 @@ function page(report: Report, diffs: Map<string, string[]>): Markup {
 <p class="facts"><b class="state ${state}">${stateOf(report)}</b>${facts.map((fact) => !!fact && html`<span>${fact}</span>`)}</p>
 <h1>${task ?? `Job ${id}`}</h1>
 <p class="why">${whyOf(report)}</p>
+${report.remedy && html`<p class="why">${report.remedy}</p>`}
 ${notes.map((note) => html`<p class="note">${note}</p>`)}
 </header>
 <main>
 ${figures(report)}
 ${chart(report)}
 <div class="columns">
-<div>${lastMessage(report)}${nextSteps(report)}${refused(report)}${uncommitted(report)}</div>
+<div>${failedVerification(report)}${lastMessage(report)}${nextSteps(report)}${refused(report)}${uncommitted(report)}</div>
 <div>${events(report)}${spendByModel(report)}${changedFiles(report)}</div>
 </div>
 ${work && commitList(work, diffs, asOf)}

@@ -2,7 +2,7 @@ import { formatDollars, formatTokens } from '../../settings/amount.ts';
 import { formatClock } from '../../system/clock.ts';
 import { LOG_PATH } from '../agent-log.ts';
 import type { Report } from '../report.ts';
-import { bySize, modelsOf, priceNote } from '../wording.ts';
+import { bySize, modelsOf, priceNote, REFUSERS } from '../wording.ts';
 import { fileRow } from './commits.ts';
 import { type Content, html } from './markup.ts';
 
@@ -11,6 +11,16 @@ const MOST_ROWS = 300;
 export function lastMessage(report: Report): Content {
   const text = report.lastMessage;
   return text && section('Last message', "in the agent's words", html`<blockquote class="prose">${text}</blockquote>`);
+}
+
+export function failedVerification({ verification }: Report): Content {
+  if (!verification?.failure) return undefined;
+  const { command, failure, output } = verification;
+  return section(
+    'Verify',
+    `${command} ${failure}`,
+    html`<pre class="command">${output || 'It printed nothing.'}</pre>`,
+  );
 }
 
 export function nextSteps({ commands }: Report): Content {
@@ -30,10 +40,10 @@ export function events({ timeline, asOf }: Report): Content {
 }
 
 export function refused({ refusals, asOf }: Report): Content {
-  const rows = list(refusals, 4, ({ at, tool, input, reason }) => {
-    return html`<time>${formatClock(at, asOf)}</time><span><code>${tool !== 'Bash' && `${tool} `}${input}</code><small>${reason}</small></span>`;
+  const rows = list(refusals, 4, ({ at, tool, input, reason, by }) => {
+    return html`<time>${formatClock(at, asOf)}</time><span><code>${tool !== 'Bash' && `${tool} `}${input}</code><small>By ${REFUSERS[by]}: ${reason}</small></span>`;
   });
-  return refusals.length > 0 && section('Refused by the guard', '', rows);
+  return refusals.length > 0 && section('Refused', '', rows);
 }
 
 export function uncommitted({ work, asOf }: Report): Content {

@@ -1,0 +1,45 @@
+import { capitalized, count, oneLine } from '../system/text.ts';
+import type { Run } from './job.ts';
+import type { Entry } from './store.ts';
+import type { FinalState } from './verdict.ts';
+
+const REMEDIES: Partial<Record<FinalState, string>> = {
+  blocked: 'Answer in the conversation, or mend the cause and run it again',
+  halted: 'To let it go on, with its caps counted anew',
+  missed: 'Run it now',
+  failed: '`overtime-ctl doctor` looks for the cause. Then run it again',
+};
+
+/** How a job ended and what that rests on, as every report, notification and terminal words it. */
+export function outcomeOf({ job, verdict }: Entry): string | undefined {
+  if (verdict?.state !== 'done') return verdict?.reason;
+  const { run, terms } = job ?? {};
+  const basis =
+    terms?.verify && verifiedOf(run)
+      ? `Done: \`${oneLine(terms.verify, 200)}\` passed.`
+      : 'The agent says it is done; not checked.';
+  return basis + changedTests(run?.changedTests ?? []);
+}
+
+/** What the user can do about a job that ended short of done. */
+export function remedyOf({ id, verdict }: Entry): string | undefined {
+  const remedy = verdict && REMEDIES[verdict.state];
+  return remedy && `${remedy}: overtime-ctl start ${id}`;
+}
+
+/** The outcome and the remedy, for a place that shows nothing else of the job. */
+export function describeEnd(entry: Entry): string {
+  const state = entry.state === 'done' ? '' : `${capitalized(entry.state)}: `;
+  return [state + oneLine(outcomeOf(entry) ?? '', 600), remedyOf(entry)].filter(Boolean).join('\n');
+}
+
+/** Whether the `verify` command passed when it last ran; null if it never did. */
+export function verifiedOf(run: Run | undefined): boolean | null {
+  return run?.verification ? run.verification.failure === undefined : null;
+}
+
+function changedTests(paths: string[]): string {
+  if (paths.length === 0) return '';
+  const names = oneLine(paths.slice(0, 3).join(', '), 150) + (paths.length > 3 ? ', …' : '');
+  return ` It changed or deleted ${count(paths.length, 'existing test file')}: ${names}`;
+}

@@ -1,0 +1,86 @@
+import type { Ending } from '../jobs/after-attempt.ts';
+import { type Refusal, readRefusals, recordEvent } from '../jobs/events.ts';
+import { commits, isEmpowered, isReadOnly, type Run, type StartedJob } from '../jobs/job.ts';
+import { HOW_TO_EMPOWER } from '../jobs/powers.ts';
+import { fingerprint, uncommitted } from '../snapshots/repository.ts';
+import { oneLine } from '../system/text.ts';
+import { type Environment, redactor } from './environment.ts';
+import { writeLog } from './log.ts';
+import { runVerification } from './verify.ts';
+
+export type Attempted = { ending: Ending; run: Run };
+
+/** `after` is the project's fingerprint as the agent left it, and `mustStop` is polled while `verify` runs. */
+type Context = { env: Environment; after: string | undefined; mustStop(): Ending | undefined };
+
+/** Endings in which the agent may not have got to answer what it was sent back for. */
+const CUT_SHORT = ['limit', 'outage', 'interruption', 'dud'];
+const SHOWN_OUTPUT = 6000;
+
+/** Holds the agent's word against what happened. Only an ending that passes here is `done`. */
+export async function judge(job: StartedJob, said: Ending, context: Context): Promise<Attempted> {
+  const { ending, run } = await weigh(job, said, context);
+  const feedback = 'feedback' in ending ? ending.feedback : CUT_SHORT.includes(ending.how) ? run.feedback : undefined;
+  return { ending, run: { ...run, feedback } };
+}
+
+async function weigh(job: StartedJob, said: Ending, context: Context): Promise<Attempted> {
+  const { run, terms } = job;
+  const stopped = said.how === 'done' || said.how === 'unfinished';
+  const objection =
+    (stopped ? refusedWork(job, readRefusals(job.id)) : undefined) ??
+    (said.how === 'done' ? await uncommittedWork(job, context.env) : undefined);
+  if (objection || said.how !== 'done' || !terms.verify || isReadOnly(job)) return { ending: objection ?? said, run };
+  return verify(job, terms.verify, said, context);
+}
+
+/** A refusal alone proves little, since there is often a permitted way. It counts where there was none. */
+function refusedWork(job: StartedJob, refusals: Refusal[]): Ending | undefined {
+  if (isReadOnly(job)) return undefined;
+  const { changed } = job.run;
+  const call = ({ tool, input }: Refusal): string => `${tool}(${oneLine(input, 80)})`;
+  const unapproved = refusals.findLast(({ by, tool }) => by === 'approval' && /^(Bash|Write|.*Edit)$/.test(tool));
+  if (unapproved && !isEmpowered(job) && !(changed && job.terms.verify)) {
+    return { how: 'blocked', why: `It was denied ${call(unapproved)}, with nobody to approve it. ${HOW_TO_EMPOWER}` };
+  }
+  const last = refusals.findLast(({ by }) => by !== 'no-check');
+  return last && !changed ? { how: 'blocked', why: `It changed nothing, and was denied ${call(last)}.` } : undefined;
+}
+
+async function uncommittedWork(job: StartedJob, env: Environment): Promise<Ending | undefined> {
+  if (!commits(job) || job.run.checkpointFailure) return undefined;
+  const all = (await uncommitted(job.tree.top, env)).map(({ path }) => path);
+  const paths = all
+    .filter((path) => !job.run.leftOut.includes(path))
+    .slice(0, 20)
+    .join(', ');
+  if (!paths) return undefined;
+  return {
+    how: 'unfinished',
+    lack: 'commit',
+    why: `the agent left work uncommitted: ${oneLine(paths, 200)}`,
+    feedback: `The run must end on a clean commit, and these are uncommitted: ${paths}. Commit what belongs to the task, leave secrets out, and remove your scratch files.`,
+  };
+}
+
+async function verify(job: StartedJob, command: string, done: Ending, context: Context): Promise<Attempted> {
+  const { env, after, mustStop } = context;
+  const redact = redactor(env);
+  writeLog(job.id, { type: 'call', tool: 'verify', text: command }, redact);
+  const { failure, stopped, ...result } = await runVerification(job, ['/bin/sh', '-c', command], env, mustStop);
+  if (stopped) {
+    recordEvent(job.id, { type: 'verify', command, failure: 'was stopped before it finished' });
+    return { ending: stopped, run: job.run };
+  }
+  const output = redact(result.output).slice(-SHOWN_OUTPUT);
+  if (output) writeLog(job.id, { type: failure ? 'error' : 'result', text: output.slice(-1000) }, redact);
+  recordEvent(job.id, { type: 'verify', command, failure });
+  // Taken anew, so that what the command itself writes is not later counted as the agent's progress.
+  const run = { ...job.run, verification: { failure, output, fingerprint: await fingerprint(job.tree.top, env) } };
+  if (!failure) return { ending: done, run };
+
+  const why = `\`${oneLine(command, 200)}\` ${failure}`;
+  const feedback = `You said done, but ${why}. Mend the cause. The end of its output:\n<output>\n${output}\n</output>`;
+  const changed = after === undefined || after !== job.run.verification?.fingerprint;
+  return { ending: { how: 'unverified', why, feedback, changed }, run };
+}
