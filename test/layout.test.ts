@@ -6,7 +6,7 @@ import { ROOT } from './support/sandbox.ts';
 /** From the entrances down. docs/architecture.md describes each. */
 const LAYERS = [
   ...['cli', 'hooks', 'wrapper', 'actions', 'run', 'schedulers', 'report', 'jobs'],
-  ...['guard', 'limits', 'spend', 'snapshots', 'claude', 'settings', 'system'],
+  ...['guard', 'limits', 'spend', 'snapshots', 'claude', 'settings', 'secrets', 'system'],
 ];
 
 const SRC = join(ROOT, 'src');
