@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { removeOwnFolder } from '../confine/folders.ts';
 import { jobFile } from '../jobs/files.ts';
 import { takeDebt } from '../jobs/outcome-owed.ts';
 import { readEntry } from '../jobs/store.ts';
@@ -10,6 +11,7 @@ import { announceEnd } from './announce.ts';
 /** Stops what is left of an ended job's run, and announces its verdict unless somebody has. Safe to repeat. */
 export async function settle(id: string): Promise<void> {
   await stopRun(id);
+  removeOwnFolder(id);
   rmSync(jobFile(id, 'env.json'), { force: true });
   const { job, verdict } = readEntry(id);
   if (verdict && takeDebt(id)) await announceEnd(id, job?.project, verdict.state, verdict.reason);
