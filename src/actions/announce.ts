@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import { describeEnd } from '../jobs/outcome.ts';
+import type { Entry } from '../jobs/store.ts';
 import type { FinalState } from '../jobs/verdict.ts';
 import { surveySettings } from '../settings/load.ts';
 import { notify } from '../system/notify.ts';
@@ -29,13 +31,8 @@ export function announce(event: Event, project: string | undefined, body: string
   return notify({ event, title, body }, { desktop, command });
 }
 
-export async function announceEnd(
-  id: string,
-  project: string | undefined,
-  state: FinalState,
-  reason: string,
-): Promise<void> {
-  const event = ENDINGS[state];
-  const next = state === 'missed' ? `Run it now: overtime-ctl start ${id}` : `Details: overtime-ctl report ${id}`;
-  if (event) await announce(event, project, `${reason}\n${next}`);
+export async function announceEnd(entry: Entry): Promise<void> {
+  const { id, job, verdict } = entry;
+  const event = verdict && ENDINGS[verdict.state];
+  if (event) await announce(event, job?.project, `${describeEnd(entry)}\nDetails: overtime-ctl report ${id}`);
 }
