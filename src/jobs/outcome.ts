@@ -3,6 +3,8 @@ import type { Run } from './job.ts';
 import type { Entry } from './store.ts';
 import type { FinalState } from './verdict.ts';
 
+export type Remedy = { advice: string; command: string };
+
 const REMEDIES: Partial<Record<FinalState, string>> = {
   blocked: 'Answer in the conversation, or mend the cause and run it again',
   halted: 'To let it go on, with its caps counted anew',
@@ -22,15 +24,16 @@ export function outcomeOf({ job, verdict }: Entry): string | undefined {
 }
 
 /** What the user can do about a job that ended short of done. */
-export function remedyOf({ id, verdict }: Entry): string | undefined {
-  const remedy = verdict && REMEDIES[verdict.state];
-  return remedy && `${remedy}: overtime-ctl start ${id}`;
+export function remedyOf({ id, verdict }: Entry): Remedy | undefined {
+  const advice = verdict && REMEDIES[verdict.state];
+  return advice ? { advice, command: `overtime-ctl start ${id}` } : undefined;
 }
 
 /** The outcome and the remedy, for a place that shows nothing else of the job. */
 export function describeEnd(entry: Entry): string {
   const state = entry.state === 'done' ? '' : `${capitalized(entry.state)}: `;
-  return [state + oneLine(outcomeOf(entry) ?? '', 600), remedyOf(entry)].filter(Boolean).join('\n');
+  const remedy = remedyOf(entry);
+  return state + oneLine(outcomeOf(entry) ?? '', 600) + (remedy ? `\n${remedy.advice}: ${remedy.command}` : '');
 }
 
 /** Whether the `verify` command passed when it last ran; null if it never did. */

@@ -1,6 +1,6 @@
 import { formatMoment } from '../system/clock.ts';
 import { currentSession } from './job.ts';
-import { outcomeOf, remedyOf } from './outcome.ts';
+import { outcomeOf, type Remedy, remedyOf } from './outcome.ts';
 import type { Entry, State } from './store.ts';
 
 /** A job as `--json` and the tables show it. Times are ISO; a job whose record is unreadable has nulls. */
@@ -19,7 +19,7 @@ export type Summary = {
   reason?: string;
   /** Once it has ended: what that rests on, and what to do if it is not done. */
   outcome?: string;
-  remedy?: string;
+  remedy?: Remedy;
 };
 
 export function summarize(entry: Entry): Summary {

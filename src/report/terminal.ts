@@ -11,13 +11,13 @@ const LONGEST_SECTION = 8;
 
 /** The report on one screen: the sections shrink together until it fits. Only a command may be wider than `width`. */
 export function renderTerminal(report: Report, width = 80): string {
-  const { id, task, project, branch, notes, commands } = report;
+  const { id, task, project, branch, notes, commands, remedy } = report;
   const place = [project && fit(fromHome(project), 34), branch && `on ${fit(branch, 20)}`].filter(Boolean).join(' ');
   const head = [
     fit(task ? `${stateOf(report)}: ${task}` : stateOf(report), width),
     fit([`Job ${id}`, whenOf(report), place].filter(Boolean).join(', '), width),
     ...wrap(whyOf(report), width, 4),
-    ...wrap(report.remedy ?? '', width, 2),
+    ...(remedy ? commandLines({ label: remedy.advice, steps: [remedy.command] }, width) : []),
     ...notes.flatMap((note) => wrap(note, width, 2)),
   ];
   const foot = commands.flatMap((command) => commandLines(command, width));
@@ -35,7 +35,7 @@ export function renderTerminal(report: Report, width = 80): string {
 }
 
 /** A shell reads on after a line that ends in `&&`, so the lines can be pasted as they stand. */
-function commandLines({ label, steps }: Command, width: number): string[] {
+function commandLines({ label, steps }: Pick<Command, 'label' | 'steps'>, width: number): string[] {
   const lines: string[] = [];
   steps.forEach((step, index) => {
     const piece = index < steps.length - 1 ? `${step} &&` : step;

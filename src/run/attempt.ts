@@ -79,7 +79,7 @@ export async function attempt(
       ...job.run,
       changed: job.run.changed || changed,
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
-      lastMessage: clip(redact(readVerdictIn(seen.lastText).rest), 8000) || job.run.lastMessage,
+      lastMessage: seen.lastText ? clip(redact(readVerdictIn(seen.lastText).rest), 8000) : job.run.lastMessage,
     };
     const said = endingOf(supervised, { halt, changed, now: Date.now() });
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));

@@ -15,7 +15,7 @@ const MOST_OUTPUT_MB = 200;
 const KEPT_OUTPUT = 16_000;
 const EXIT_CODES: Record<number, string> = {
   126: 'could not be run',
-  127: 'was not found, or needs a program that is not',
+  127: 'was not found',
 };
 
 /** Runs the job's `verify` command to its end, and leaves none of its processes behind. An answer of `mustStop` ends it. */

@@ -88,7 +88,7 @@ test('work that stays uncommitted, and two refusals by the model, are blocked wi
   expect(await world.run(inTurn(bash('touch lexer.js'), DONE))).toMatchObject({
     state: 'blocked',
     reason: 'Though sent back once, the agent left work uncommitted: lexer.js.',
-    remedy: expect.stringContaining('overtime-ctl start'),
+    remedy: { command: expect.stringContaining('overtime-ctl start') },
   });
   expect(await world.run(() => ({ stopReason: 'refusal' }))).toMatchObject({
     state: 'blocked',

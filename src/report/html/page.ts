@@ -52,7 +52,7 @@ function page(report: Report, diffs: Map<string, string[]>): Markup {
 <p class="facts"><b class="state ${state}">${stateOf(report)}</b>${facts.map((fact) => !!fact && html`<span>${fact}</span>`)}</p>
 <h1>${task ?? `Job ${id}`}</h1>
 <p class="why">${whyOf(report)}</p>
-${report.remedy && html`<p class="why">${report.remedy}</p>`}
+${report.remedy && html`<p class="label">${report.remedy.advice}</p><pre class="command">${report.remedy.command}</pre>`}
 ${notes.map((note) => html`<p class="note">${note}</p>`)}
 </header>
 <main>
