@@ -5,7 +5,7 @@ import { ROOT } from './support/sandbox.ts';
 
 /** From the entrances down. docs/architecture.md describes each. */
 const LAYERS = [
-  ...['cli', 'hooks', 'wrapper', 'actions', 'run', 'schedulers', 'report', 'jobs'],
+  ...['cli', 'hooks', 'wrapper', 'actions', 'run', 'schedulers', 'report', 'undo', 'confine', 'jobs'],
   ...['guard', 'limits', 'spend', 'snapshots', 'claude', 'settings', 'secrets', 'system'],
 ];
 
