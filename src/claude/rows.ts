@@ -5,6 +5,8 @@ import { linesBackward } from '../system/lines.ts';
 
 export const Block = v.object({
   type: v.string(),
+  id: text,
+  tool_use_id: text,
   text,
   name: text,
   input: lenient(v.record(v.string(), v.unknown())),
