@@ -31,6 +31,7 @@ export type JobRequest = {
   when?: number;
   task?: string;
   budgets?: Amount[];
+  namedBudget?: boolean;
   until?: number;
   reserve?: number;
   onFailure?: Terms['onFailure'];
@@ -140,6 +141,7 @@ function termsOf(request: JobRequest, settings: Settings, billing: Billing): Ter
   const budgets = [settings.jobBudget, paid ? settings.apiBudget : undefined].filter((cap) => cap !== undefined);
   return {
     budgets: request.budgets ?? budgets,
+    namedBudget: request.namedBudget,
     until: request.until,
     reserve: request.reserve ?? settings.reserve,
     onFailure: request.onFailure ?? settings.onFailure,

@@ -43,6 +43,7 @@ export function optionsOf({ task, terms }: Job, start: number): Partial<JobReque
   return {
     task: task.given ? task.text : undefined,
     until: until > start ? until : undefined,
+    namedBudget: terms.namedBudget,
     ...{ verify, fallbackModel, allow, confine, writable },
     ...{ reserve, onFailure, sandbox, budgets: budgets.length > 0 ? budgets : undefined },
   };
@@ -94,10 +95,14 @@ export async function armJob({ job, env, notes, fuse }: Draft): Promise<Schedule
   const unchecked = checked
     ? []
     : ['The check that the run can start has not finished. Look again with `overtime-ctl status`.'];
+  const dropped =
+    earlier?.task.given && earlier.task.text !== job.task.text
+      ? [`It replaces the task "${earlier.task.summary}", which will not run.`]
+      : [];
   return {
     job,
     hold: typeof hold === 'object' ? hold : undefined,
-    notes: [...notes, ...unchecked, ...caveats],
+    notes: [...dropped, ...notes, ...unchecked, ...caveats],
     fuse,
     replaced: earlier?.id,
   };

@@ -16,6 +16,8 @@ export function describeEvent(event: JobEvent): string | undefined {
       return `Stopped: ${event.why}`;
     case 'limit':
       return `Hit the ${describeLimit(event)}${event.resetsAt ? `, which resets at ${formatClock(event.resetsAt, event.at)}` : ''}`;
+    case 'fallback':
+      return `Went on with the fallback model, ${event.model}, while the session's own was at its limit`;
     case 'snapshot':
       return `Saved snapshot ${event.name}`;
     case 'checkpoint':

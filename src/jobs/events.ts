@@ -28,6 +28,7 @@ const JobEvent = v.variant('type', [
   v.object({ type: v.literal('run'), at, attempt: v.number(), sessionId: text }),
   v.object({ type: v.literal('run-end'), at, why: text }),
   v.object({ type: v.literal('limit'), at, ...Limit.entries }),
+  v.object({ type: v.literal('fallback'), at, model: text }),
   v.object({ type: v.literal('windows'), at, fiveHour: percent, sevenDay: percent }),
   v.object({ type: v.literal('snapshot'), at, name: text }),
   v.object({ type: v.literal('checkpoint'), at, sha: text, leftOut: v.array(text) }),

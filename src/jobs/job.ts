@@ -13,6 +13,8 @@ const text = v.string();
 const Terms = v.object({
   /** All of them hold. */
   budgets: v.array(Amount),
+  /** They come from `--budget`, not from the settings. */
+  namedBudget: v.optional(v.boolean()),
   until: v.optional(time),
   reserve: v.optional(v.number()),
   onFailure: v.picklist(['stop', 'warn-and-continue', 'cleanup-and-exit']),
@@ -83,6 +85,8 @@ const Run = v.object({
   /** What Claude Code has billed beyond the transcripts' usage, as for web searches. */
   unloggedUsd: v.optional(v.number()),
   attempts: v.number(),
+  /** Set while attempts use the fallback model: when the session's own is back. */
+  fallbackUntil: v.optional(time),
   /** Attempts that ended in each way. `outage` and `idle` count only those in a row. */
   setbacks: v.object({
     limit: v.number(),

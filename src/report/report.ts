@@ -46,6 +46,8 @@ export async function buildReport(entry: Entry, now: number): Promise<Report> {
 
   const { run, tree, terms } = job;
   const { budgets, reserve, allowCredits } = terms;
+  const fallback = timeline.timeline.find(({ type }) => type === 'fallback');
+  if (fallback) report.notes.push(`${fallback.text}.`);
   report.taskText = job.task.text;
   if (terms.verify && run?.verification) {
     const { failure, output } = run.verification;

@@ -53,7 +53,8 @@ export function runSettings(job: Job, pinned: Environment, sandboxPaths: object 
 }
 
 export function runArguments(job: StartedJob, dollarsLeft: number | undefined): string[] {
-  const { model, effort, addedDirs, permissionMode, launch } = job.setup;
+  const model = job.run.fallbackUntil ? job.terms.fallbackModel : job.setup.model;
+  const { effort, addedDirs, permissionMode, launch } = job.setup;
   const rules = jobFile(job.id, 'rules.md');
   return [
     ...[

@@ -124,7 +124,10 @@ function send(response, body, reply) {
     response.writeHead(status, { ...headers, 'content-type': 'application/json' }).end(JSON.stringify(data));
   if (!['ok', 'warning', 'using_credits'].includes(kind)) {
     const status = ERRORS[kind] ? Number(kind) : 429;
-    return json(status, { type: 'error', error: { type: ERRORS[status][0], message: ERRORS[status][1] } });
+    return json(status, {
+      type: 'error',
+      error: { type: ERRORS[status][0], message: reply.text ?? ERRORS[status][1] },
+    });
   }
 
   const tools = (reply.tools ?? (reply.tool ? [reply.tool] : [])).map((tool) => ({
