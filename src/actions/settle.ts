@@ -13,8 +13,8 @@ export async function settle(id: string): Promise<void> {
   await stopRun(id);
   removeOwnFolder(id);
   rmSync(jobFile(id, 'env.json'), { force: true });
-  const { job, verdict } = readEntry(id);
-  if (verdict && takeDebt(id)) await announceEnd(id, job?.project, verdict.state, verdict.reason);
+  const entry = readEntry(id);
+  if (entry.verdict && takeDebt(id)) await announceEnd(entry);
 }
 
 /** Ends a run's processes, and then takes its permissions away. */

@@ -29,8 +29,13 @@ const StreamEvent = v.looseObject({
   errors: lenient(v.array(v.string())),
   api_error_status: lenient(v.number()),
   terminal_reason: text,
+  stop_reason: text,
+  permissionMode: text,
+  tool_use_id: text,
+  decision_reason: text,
+  decision_reason_type: text,
   model_usage_since_last_result: lenient(v.record(v.string(), v.object({ costUSD: v.number() }))),
-  permission_denials: lenient(v.array(v.object({ tool_name: v.string(), tool_input: Block.entries.input }))),
+  permission_denials: lenient(v.array(v.object({ tool_use_id: text, auto_mode_unchecked: text }))),
 });
 export type StreamEvent = v.InferOutput<typeof StreamEvent>;
 

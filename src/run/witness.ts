@@ -1,11 +1,9 @@
 import { textOf } from '../claude/rows.ts';
 import { blocksOf, type StreamEvent } from '../claude/stream.ts';
-import { subjectOf } from '../claude/tools.ts';
 import type { Limit } from '../limits/limit.ts';
 import { limitInRecord, windDownInRecord } from '../limits/structured.ts';
 import type { Windows } from '../spend/windows.ts';
 import { SECOND } from '../system/clock.ts';
-import type { Denial } from './denials.ts';
 
 /** What the stream of one attempt has shown so far. */
 export type Witness = {
@@ -18,7 +16,6 @@ export type Witness = {
   /** By Claude Code's own count, up to its last result. */
   usd: number;
   toolCalls: number;
-  denials: Denial[];
   backgroundAgents: number;
   windows: Windows;
   /** The limit ahead of which Claude Code has told the model to wrap up. */
@@ -29,15 +26,13 @@ export type Witness = {
 };
 
 export function newWitness(): Witness {
-  return { lastText: '', usd: 0, toolCalls: 0, denials: [], backgroundAgents: 0, windows: {} };
+  return { lastText: '', usd: 0, toolCalls: 0, backgroundAgents: 0, windows: {} };
 }
 
 export function witness(seen: Witness, event: StreamEvent, now: number): void {
   if (event.type === 'result') {
     seen.result = event;
     for (const { costUSD } of Object.values(event.model_usage_since_last_result ?? {})) seen.usd += costUSD;
-    for (const { tool_name: tool, tool_input: input } of event.permission_denials ?? [])
-      seen.denials.push({ tool, subject: subjectOf(input) });
   } else if (event.type === 'assistant') onAssistant(seen, event, now);
   else if (event.type === 'rate_limit_event') onUsage(seen, event, now);
   else if (event.subtype === 'init') Object.assign(seen, { result: undefined, keySource: event.apiKeySource });
