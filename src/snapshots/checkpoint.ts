@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { MINUTE, SECOND } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { waitFor } from '../system/wait.ts';
+import { unfitToCommit } from './checkpoint/left-out.ts';
 import { commitUnattended } from './commit.ts';
 import { git, joinZ, locate, type Repository } from './git.ts';
 import { operationInProgress } from './operation.ts';
 import { type RawPath, shown } from './paths.ts';
 import { headOf } from './repository.ts';
 import { restoreSnapshot } from './restore.ts';
-import { scan } from './scan.ts';
 import { withScratchIndex } from './scratch-index.ts';
-import { looksSecret } from './secrets.ts';
+import { type Change, readStatus } from './status.ts';
 import { snapshotOf } from './take.ts';
 
 type Checkpoint =
@@ -20,7 +20,7 @@ type Checkpoint =
   | { outcome: 'failed'; reason: string };
 
 /**
- * Commits the uncommitted work around `dir`, except for untracked files that are huge or look secret.
+ * Commits the uncommitted work around `dir`, except for what is large or looks secret, which is left unstaged.
  * On failure the index and the files are as they were. Outside git there is nothing to commit.
  */
 export async function checkpoint(
@@ -35,27 +35,27 @@ export async function checkpoint(
 }
 
 async function commitWork(repo: Repository, message: string, timeLimit: number): Promise<Checkpoint> {
-  const operation = operationInProgress(repo);
+  const operation = await operationInProgress(repo);
   if (operation) return failed(`A ${operation} is in progress. Finish or abort it first.`);
-  const found = await scan(repo);
+  const found = await readStatus(repo);
   if (found.conflicted) return failed('Some files have unresolved conflicts. Resolve them first.');
   if (found.changes.length === 0) return { outcome: 'clean' };
   const index = join(repo.gitDir, 'index');
   const unlocked = (): Promise<boolean> => waitFor(() => !existsSync(`${index}.lock`), Math.min(timeLimit, 5 * SECOND));
   if (!(await unlocked())) return failed(`Another git command holds ${index}.lock. If none is running, delete it.`);
 
-  const leftOut = new Set([
-    ...found.skipped.map(({ path }) => path),
-    ...found.written.filter(({ path, bytes }) => looksSecret(path, bytes)).map(({ path }) => path),
-  ]);
-  const untracked = found.changes.filter(({ code }) => code === '??').map(({ path }) => path);
-  const added = untracked.filter((path) => !leftOut.has(path));
-
+  const leftOut = await unfitToCommit(repo, found.changes);
   return withScratchIndex(repo, async (scratch, file) => {
     // Git compares file times with the index's own to catch edits made in the same instant.
     if (existsSync(index)) cpSync(index, file, { preserveTimestamps: true });
-    if (!(await stage(scratch, added))) return { outcome: 'clean' };
+    const fit = await stage(scratch, found.changes, leftOut);
+    if (!fit && !found.changes.some(({ code }) => !/^[ ?]/.test(code))) return { outcome: 'clean' };
     const before = await snapshotOf(repo, 'before a checkpoint commit');
+    if (!fit) {
+      // A secret that stayed staged would go into the agent's first commit.
+      await git(repo, ['reset', '--quiet', '--', '.']);
+      return { outcome: 'clean' };
+    }
     const trouble = await commitUnattended(scratch, message, `${file}.log`, timeLimit);
     const sha = await headOf(repo);
 
@@ -65,25 +65,36 @@ async function commitWork(repo: Repository, message: string, timeLimit: number):
       await git(repo, ['reset', '--quiet', '--', '.']).catch((error: unknown) => {
         throw new Error(`Committed ${sha}, but the index lags behind; run git reset. ${messageOf(error)}`);
       });
-      return { outcome: 'committed', sha, leftOut: untracked.filter((path) => leftOut.has(path)).map(shown) };
+      return { outcome: 'committed', sha, leftOut: [...leftOut].sort().map(shown) };
     }
     const reason = trouble ?? 'git commit made no commit.';
     // If somebody else has committed meanwhile, the files are theirs now.
     if (sha !== found.head) return failed(reason);
     // A hook may have reformatted files before it refused.
     const aftermath = await restoreSnapshot(repo, before).then(
-      ({ undo }) =>
-        undo.name === before.name ? '' : `\nEdits made during the commit were moved to snapshot ${undo.name}.`,
+      ({ undo, written, removed }) =>
+        written.length + removed.length === 0
+          ? ''
+          : `\nEdits made during the commit were moved to snapshot ${undo.name}.`,
       () => `\nA hook changed files; snapshot ${before.name} has them as they were.`,
     );
     return failed(reason + aftermath);
   });
 }
 
-async function stage(scratch: Repository, added: RawPath[]): Promise<boolean> {
-  await git(scratch, ['add', '--update']);
+async function stage(scratch: Repository, changes: Change[], leftOut: Set<RawPath>): Promise<boolean> {
+  // What is gone goes first, for a file that has become a folder or the reverse. What is left out goes back to HEAD's.
+  const entries = changes.flatMap(({ path, committed, staged, diskMode }) => {
+    const known = staged ?? committed;
+    if (!known || (diskMode !== 'absent' && !leftOut.has(path))) return [];
+    const { mode, oid } = diskMode !== 'absent' && committed ? committed : { ...known, mode: '0' };
+    return [`${mode} ${oid}\t${path}`];
+  });
+  await git(scratch, ['update-index', '-z', '--index-info'], joinZ(entries));
+  const present = changes.filter(({ path, diskMode }) => diskMode !== 'absent' && !leftOut.has(path));
   // `git add` matches every path against every other, which is quadratic.
-  await git(scratch, ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], joinZ(added));
+  const add = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+  await git(scratch, add, joinZ(present.map(({ path }) => path)));
   return hasStaged(scratch);
 }
 

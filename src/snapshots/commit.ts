@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
+import { awakeTimeout } from '../system/awake-clock.ts';
 import { formatSpan, SECOND } from '../system/clock.ts';
 import { signal } from '../system/processes.ts';
 import { waitFor } from '../system/wait.ts';
@@ -24,14 +25,14 @@ export async function commitUnattended(
     stdio: ['ignore', log as 9, log as 9],
     // No terminal to prompt on, and a process group that takes the hooks with it.
     detached: true,
-    timeout: timeLimit,
+    cancelSignal: awakeTimeout(timeLimit),
     reject: false,
   });
   const result = await child.finally(() => closeSync(log));
   if (!result.failed) return undefined;
-  if (result.timedOut && child.pid) await endGroup(child.pid);
+  if (result.isCanceled && child.pid) await endGroup(child.pid);
   const output = stripVTControlCharacters(readFileSync(logFile, 'utf8')).trim().slice(-1500);
-  const what = result.timedOut
+  const what = result.isCanceled
     ? `git commit did not finish in ${formatSpan(timeLimit)}; a hook or the signing key may be waiting for input`
     : 'git commit failed';
   return output ? `${what}: ${output}` : `${what}.`;

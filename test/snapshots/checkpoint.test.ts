@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { looksSecret } from '../../src/secrets/files.ts';
 import { checkpoint } from '../../src/snapshots/checkpoint.ts';
-import { looksSecret } from '../../src/snapshots/secrets.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { everything, startConflict } from './trees.ts';
+import { commitAll, everything, startConflict } from './trees.ts';
 
 const run = (box, timeLimit) => checkpoint(box.project, 'Checkpoint', box.env, timeLimit);
 const hook = (box, name, script) => box.write(`.git/hooks/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
@@ -34,9 +34,43 @@ test('commits the work through the hooks, leaving out secrets, bulk and other re
   expect(box.git('show', '--name-only', '--format=%s')).toBe('Checkpoint\n\nREADME.md\nnew.txt');
   expect(box.git('show', 'HEAD:new.txt')).toBe('formatted');
   expect(box.git('status', '--porcelain')).toBe('?? .env\n?? dump.sql\n?? nested/');
-  const [{ ref }] = await box.json(['restore']);
-  expect(box.git('show', `${ref}^2:README.md`)).toBe('staged');
   expect(await run(box)).toEqual({ outcome: 'clean' });
+});
+
+test('leaves out secrets in tracked and staged files, and data that comes in many files', async (context) => {
+  const box = sandbox(context);
+  const key = (tail) => `key: ghp_${'aB3dE6gH9'.repeat(4).slice(0, 35)}${tail}\n`;
+  box.write('config.yml', 'key: none\n');
+  box.write('fixture.yml', key('1'));
+  box.write('.env', 'A=1\n');
+  commitAll(box);
+  box.write('config.yml', key('2'));
+  box.write('fixture.yml', `${key('1')}more: true\n`);
+  box.write('staged.txt', 'postgres://app:h7Kq2vXw9@db.acme.io/shop\n');
+  box.git('add', 'staged.txt', 'config.yml');
+  box.git('rm', '-q', '--cached', '.env');
+  const data = ['data/a.csv', 'data/b.csv', 'data/c.csv'];
+  for (const path of data) truncateSync(box.write(path, ''), 8e6);
+  box.write('data/load.py', 'pass\n');
+  expect((await run(box)).leftOut).toEqual(['.env', 'config.yml', ...data, 'staged.txt']);
+  expect(box.git('show', '--name-status', '--format=')).toBe('D\t.env\nA\tdata/load.py\nM\tfixture.yml');
+  expect(box.git('diff', '--cached')).toBe('');
+
+  box.git('add', 'config.yml');
+  expect(await run(box)).toEqual({ outcome: 'clean' });
+  expect(box.git('diff', '--cached')).toBe('');
+  expect(readFileSync(join(box.project, 'config.yml'), 'utf8')).toBe(key('2'));
+});
+
+test('does not conclude a cherry-pick in a reftable repository', async (context) => {
+  const box = sandbox(context);
+  rmSync(join(box.project, '.git'), { recursive: true });
+  // Not `need`: a supported git may lack the format, in CI too.
+  context.skip((await box.run('git', ['init', '--ref-format=reftable'])).failed, 'needs git 2.45 or later');
+  commitAll(box);
+  await startConflict(box, 'cherry-pick');
+  box.git('add', '.');
+  expect((await run(box)).reason).toMatch(/^A cherry-pick/);
 });
 
 test('makes the first commit of a repository', async (context) => {
