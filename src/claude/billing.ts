@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { History } from './history.ts';
+import { isOn } from './switches.ts';
 
 /** What pays for a session: a subscription login, an API key, a gateway's token, or a cloud provider. */
 export const Billing = v.picklist(['subscription', 'key', 'token', 'cloud']);
@@ -20,6 +21,10 @@ export function billingOf({ credential, provider }: History): Billing | undefine
   if (/bedrock|vertex|foundry|aws|mantle/i.test(provider ?? '')) return 'cloud';
   if (credential === 'login') return 'subscription';
   return credential === 'key' || credential === 'token' ? credential : undefined;
+}
+
+export function choosesCloud(env: NodeJS.ProcessEnv): boolean {
+  return CLOUD_VARIABLES.some((name) => isOn(env[name]));
 }
 
 export function isLoginVariable(name: string, billing: Billing): boolean {

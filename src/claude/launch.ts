@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import * as v from 'valibot';
 import { readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
+import { readFlags, takesValue, words } from './flags.ts';
 
 const rules = v.optional(v.array(v.string()), []);
 const Permissions = v.object({ allow: rules, deny: rules, ask: rules });
@@ -14,34 +15,20 @@ const FlagSettings = v.object({
 export const Launch = v.object({ flags: v.array(v.string()), ...FlagSettings.entries });
 export type Launch = v.InferOutput<typeof Launch>;
 
-const SWITCHES = ['--restricted', '--strict-mcp-config', '--disable-slash-commands'];
-const SINGLE = ['--plugin-dir', '--setting-sources', '--fallback-model', '--settings'];
-const LISTS = [
-  '--allowedTools',
-  '--allowed-tools',
-  '--disallowedTools',
-  '--disallowed-tools',
-  '--tools',
-  '--mcp-config',
-];
+const CARRIED = words(`--restricted --strict-mcp-config --disable-slash-commands --plugin-dir --setting-sources
+  --fallback-model --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --mcp-config`);
 
 export function launchIn(argv: string[], cwd: string): Launch {
-  const flags: string[] = [];
-  let settings = v.parse(FlagSettings, {});
-  let open: string | undefined;
-  for (const word of argv.flatMap((arg) => /^(--[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? [arg])) {
-    if (word === '--') break;
-    if (word.startsWith('-')) {
-      if (SWITCHES.includes(word)) flags.push(word);
-      open = [...SINGLE, ...LISTS].includes(word) ? word : undefined;
-    } else if (open) {
-      const inline = word.trimStart().startsWith('{');
-      if (open === '--settings')
-        settings = parseIfValid(FlagSettings, inline ? word : readText(resolve(cwd, word))) ?? settings;
+  const { flags } = readFlags(argv);
+  const isInline = (value: string): boolean => value.trimStart().startsWith('{');
+  const carried = flags
+    .filter(({ name }) => CARRIED.includes(name))
+    .flatMap(({ name, values }) => {
+      if (values.length === 0) return takesValue(name) ? [] : [name];
       // An inline MCP configuration may hold a secret.
-      else if (!inline) flags.push(`${open}=${word}`);
-      if (SINGLE.includes(open)) open = undefined;
-    }
-  }
-  return { flags, ...settings };
+      return values.filter((value) => !isInline(value)).map((value) => `${name}=${value}`);
+    });
+  const given = flags.findLast(({ name }) => name === '--settings')?.values[0];
+  const settings = given && parseIfValid(FlagSettings, isInline(given) ? given : readText(resolve(cwd, given)));
+  return { flags: carried, ...(settings || v.parse(FlagSettings, {})) };
 }

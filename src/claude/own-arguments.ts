@@ -6,6 +6,7 @@ import { claudePid } from './own-process.ts';
 
 const PATH_FLAGS = ['--settings', '--mcp-config', '--plugin-dir'];
 const GRANTS = /^--allowed(Tools|-tools)/;
+const IGNORED = '--ignored';
 const MOST_WORDS = 300;
 
 /** The arguments of the Claude Code that started this hook. */
@@ -25,27 +26,26 @@ export function claudeArguments(cwd: string): string[] {
  * from them, and a path or inline JSON only where the words make a file that exists or JSON that parses.
  */
 export function unjoin(line: string, cwd: string): string[] {
-  const words = line
-    .trim()
-    .split(' ')
-    .flatMap((word) => /^(--[\w-]+)=(.+)$/.exec(word)?.slice(1) ?? [word]);
+  const words = line.trim().split(' ').slice(1);
   const args: string[] = [];
-  let takesPath = false;
-  for (let index = 1; index < words.length; ) {
+  let flag = '';
+  for (let index = 0; index < words.length; ) {
     const word = words[index] ?? '';
-    if (word.startsWith('-')) {
-      takesPath = PATH_FLAGS.includes(word);
-      args.push(GRANTS.test(word) ? '--ignored' : word);
-      index++;
-      continue;
-    }
+    const [joined = '', name] = /^(--[\w-]+)=/.exec(word) ?? [];
+    if (word.startsWith('-')) flag = name ?? word;
     const fits = (text: string): boolean => {
-      if (!takesPath) return text.split('(').length <= text.split(')').length;
-      return text.startsWith('{') ? text.endsWith('}') && tryJson(text) !== undefined : existsSync(resolve(cwd, text));
+      if (text.startsWith('-') && !joined) return true;
+      const value = text.slice(joined.length);
+      if (!PATH_FLAGS.includes(flag)) return value.split('(').length <= value.split(')').length;
+      return value.startsWith('{')
+        ? value.endsWith('}') && tryJson(value) !== undefined
+        : existsSync(resolve(cwd, value));
     };
     const length = wordsThatFit(words.slice(index, index + MOST_WORDS), fits);
-    args.push(length ? words.slice(index, index + length).join(' ') : '--ignored');
-    if (!length) takesPath = false;
+    if (length && !GRANTS.test(word)) args.push(words.slice(index, index + length).join(' '));
+    // A flag that is left without its value would take the next word for it.
+    else args.splice(args.length - Number(!joined && args.at(-1) === flag), 1, IGNORED);
+    if (!length || joined) flag = '';
     index += length || 1;
   }
   return args.filter(Boolean);

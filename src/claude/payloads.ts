@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { isOn } from './switches.ts';
 
 const text = v.optional(v.string());
 
@@ -72,5 +73,5 @@ export function isWakeUp(prompt: string | undefined): boolean {
 /** Whether the Claude Code that started this hook has a person in front of it, unlike a script's `claude -p`. */
 export function isAttended(): boolean {
   const { CLAUDE_CODE_SESSION_ATTENDED: attended, CLAUDE_CODE_ENTRYPOINT: entrypoint = '' } = process.env;
-  return attended ? attended === '1' : !entrypoint.startsWith('sdk');
+  return attended ? isOn(attended) : !entrypoint.startsWith('sdk');
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { SECOND } from '../system/clock.ts';
 import { readText } from '../system/files.ts';
-import { CLOUD_VARIABLES, KEY_VARIABLES } from './billing.ts';
+import { choosesCloud, KEY_VARIABLES } from './billing.ts';
 import { claudeDir, claudeStateFile } from './folders.ts';
 
 type Figure = { percent: number; resetsAt: number };
@@ -55,7 +55,7 @@ function figure(raw: RawFigure | undefined): Figure | undefined {
  * which a subscription keeps for an hour and a key for five minutes. If the two disagree, a stored login decides.
  */
 function usesKey(cacheLifetime: unknown): boolean {
-  if (CLOUD_VARIABLES.some((name) => ['1', 'true'].includes(process.env[name]?.toLowerCase() ?? ''))) return true;
+  if (choosesCloud(process.env)) return true;
   const hasKey = KEY_VARIABLES.some((name) => process.env[name]);
   if (cacheLifetime !== (hasKey ? '1h' : '5m')) return hasKey;
   if (existsSync(`${claudeDir()}/.credentials.json`)) return false;

@@ -37,6 +37,11 @@ const CACHES: Cache[] = [
   { tool: 'stack', at: '.stack' },
   { tool: 'docker', at: '.docker/buildx' },
   { tool: 'mise', at: '.local/state/mise' },
+  // Chromium will not start without a place for its headless profile and its crash reports.
+  ...['chromium', 'google-chrome'].flatMap((tool) => [
+    { tool, at: `.config/${tool}-headless` },
+    { tool, at: `.config/${tool}/Crash Reports` },
+  ]),
   // Signing takes locks and starts its agent there.
   { tool: 'gpg', at: '.gnupg', moved: ['GNUPGHOME'] },
   ...['.ccache', '.node-gyp', '.pnpm-store', '.conda/pkgs', '.android', '.cocoapods', '.swiftpm'].map((at) => ({ at })),
@@ -58,8 +63,13 @@ export function cacheFolders(env: NodeJS.ProcessEnv): { path: string; wanted: bo
   return listed.filter(({ path }) => isAbsolute(path));
 }
 
-function placeOf(at: string, { XDG_DATA_HOME, XDG_STATE_HOME, GOPATH }: NodeJS.ProcessEnv): string {
-  const roots = { '.local/share/': XDG_DATA_HOME, '.local/state/': XDG_STATE_HOME, 'go/': GOPATH?.split(':')[0] };
+function placeOf(at: string, { XDG_CONFIG_HOME, XDG_DATA_HOME, XDG_STATE_HOME, GOPATH }: NodeJS.ProcessEnv): string {
+  const roots = {
+    '.config/': XDG_CONFIG_HOME,
+    '.local/share/': XDG_DATA_HOME,
+    '.local/state/': XDG_STATE_HOME,
+    'go/': GOPATH?.split(':')[0],
+  };
   const [start, root] = Object.entries(roots).find(([usual, moved]) => moved && at.startsWith(usual)) ?? [''];
   return join(root ?? homeDir(), at.slice(start.length));
 }

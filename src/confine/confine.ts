@@ -1,14 +1,25 @@
+import * as v from 'valibot';
 import type { Job } from '../jobs/job.ts';
+import { sandboxGitPaths } from '../snapshots/sandbox.ts';
 import { Failure } from '../system/errors.ts';
-import { prepareGrant } from './folders.ts';
+import { denialIn } from './denials.ts';
+import { extraFolders, prepareGrant } from './folders.ts';
 import { prefixFile, readProof, saveProof } from './proof.ts';
 import { tryConfinement } from './trial.ts';
 import { PINNED, writePrefix } from './write-prefix.ts';
 
 type Variables = Record<string, string>;
 
-/** What holds for one attempt. `env` must be pinned in Claude Code's settings, and be in its environment too. */
-export type Confinement = { folders: string[]; env: Variables };
+const paths = v.fallback(v.array(v.string()), []);
+const OwnPaths = v.fallback(v.looseObject({ allowWrite: paths, denyWrite: paths }), { allowWrite: [], denyWrite: [] });
+
+/** What holds for one attempt. */
+export type Confinement = {
+  /** To be pinned in Claude Code's settings, and put in its environment too. */
+  env: Variables;
+  /** What to tell the user, if a command's output shows that it was refused a write. */
+  explain(output: string, failed: boolean): string | undefined;
+};
 
 /**
  * Whether overtime can confine the job's commands. The first answer is recorded and stands: a job that could not be
@@ -33,7 +44,19 @@ export async function proveConfinement(job: Job, env: NodeJS.ProcessEnv): Promis
 /** Sets up the confinement of an attempt's commands, unless the job has none or leaves it to Claude Code's sandbox. */
 export async function confineRun(job: Job, env: NodeJS.ProcessEnv): Promise<Confinement | undefined> {
   const made = job.terms.sandbox ? undefined : await setUp(job, env);
-  return made && { ...made, env: { ...made.env, CLAUDE_CODE_SHELL_PREFIX: prefixFile(job.id) } };
+  const prefix = prefixFile(job.id);
+  return made && { ...made, env: { ...made.env, CLAUDE_CODE_SHELL_PREFIX: prefix, OVERTIME_PREFIX: prefix } };
+}
+
+/** The `filesystem` setting of Claude Code's sandbox: the session's own, plus git's folder and the caches. */
+export async function sandboxPaths(job: Job, env: NodeJS.ProcessEnv): Promise<object> {
+  const own = v.parse(OwnPaths, job.setup.launch.sandbox?.filesystem);
+  const git = await sandboxGitPaths(job.project, env);
+  return {
+    ...own,
+    allowWrite: [...own.allowWrite, ...git.allowWrite, ...extraFolders(job, env)],
+    denyWrite: [...own.denyWrite, ...git.denyWrite],
+  };
 }
 
 /** How to run a shell command with no more right to write than the job's agent has. `env` is the whole environment. */
@@ -52,5 +75,8 @@ async function setUp(job: Job, env: NodeJS.ProcessEnv): Promise<Confinement | un
   if (!(await proveConfinement(job, env))) return undefined;
   const grant = await prepareGrant(job, env);
   writePrefix(prefixFile(job.id), job, env, grant);
-  return { folders: grant.folders, env: { ...grant.env, ...PINNED } };
+  return {
+    env: { ...grant.env, ...PINNED },
+    explain: (output, failed) => denialIn(output, failed, job.project, grant.folders),
+  };
 }

@@ -1,6 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { homeDir } from '../system/folders.ts';
+import { dirname, join, relative, resolve } from 'node:path';
 import { fromHome, isWithin } from '../system/paths.ts';
 import { oneLine, shellQuote } from '../system/text.ts';
 import { isWritable } from './folders.ts';
@@ -9,42 +8,47 @@ import { isWritable } from './folders.ts';
 const DENIED =
   /(?:: |\] |\(|- )(?:permission denied|operation not permitted|read-only file system)(?! \((?!os error)| for )|AccessDeniedException: /i;
 const NEEDS_MORE = /"no new privileges" flag is set|sandbox_apply: Operation not permitted/;
-const NAMES = /['"‘`]([^'"‘’`]+)['"’`]|(?<![^\s(=])((?:~|\.\.)?\/[^\s:'"’`,)]+)/g;
+/** A quoted name, or a bare path, which may hold spaces and so is taken up to the next colon. */
+const NAMES = /(?<![^\s(=:])(?:['"‘`](.+?)['"’`](?![^\s:,.)])|(?=([\w.-]*\/[^:]+)))/g;
 const MOST_LINES = 20;
 
 /**
- * If a command's output shows the confinement refusing a write: what to tell the user, with the remedy. The kernel
- * reports nothing, so the sign is a refusal that the files' own permissions do not explain.
+ * If a command's output shows the confinement refusing a write: the remedy, to tell the user. The kernel reports
+ * nothing, so the sign is a refusal that the files' own permissions do not explain.
  */
 export function denialIn(output: string, failed: boolean, cwd: string, folders: string[]): string | undefined {
   if (failed && NEEDS_MORE.test(output))
-    return 'A confined command cannot gain privileges or start a sandbox of its own. To allow it, schedule with --no-confine.';
+    return '--no-confine would let it gain privileges or start a sandbox of its own.';
   if (!DENIED.test(output)) return undefined;
-  const lines = output
+  const named = output
     .split('\n')
     .filter((line) => line.length < 2000 && DENIED.test(line))
-    .slice(0, MOST_LINES);
-  const pathsIn = (line: string): string[] =>
-    Array.from(line.matchAll(NAMES), ([, quoted, bare]) =>
-      resolve(cwd, (quoted ?? bare ?? '').replace(/^~(?=\/)/, homeDir())),
-    );
-  const barred = lines
-    .flatMap((line) => pathsIn(line).slice(-1))
-    .map(folderOf)
-    .find((folder) => isWritable(folder) && !folders.some((granted) => isWithin(folder, granted)));
+    .slice(0, MOST_LINES)
+    .flatMap((line) => namesIn(line).map((name) => ({ line, path: resolve(cwd, name) })))
+    .map((one) => ({ ...one, folder: folderOf(one.path) }))
+    .filter(({ folder }) => isWritable(folder));
+
+  const barred = named.find(({ folder }) => !folders.some((granted) => isWithin(realpathSync(folder), granted)));
   if (barred) {
-    return `Writes are confined, and ${fromHome(barred)} is outside the project. To allow it, schedule with --writable ${fromHome(barred, shellQuote)}`;
+    const { line, path, folder } = barred;
+    // A folder that the command wanted to make is a narrower grant than its parent.
+    const [missing = '', ...below] = existsSync(path) ? [] : relative(folder, path).split('/');
+    const wanted = join(realpathSync(folder), below.length > 0 || /mkdir|create directory/.test(line) ? missing : '');
+    return `--writable ${fromHome(wanted, shellQuote)} would allow this write outside the project.`;
   }
   // Some programs name only the file, without the folder that they were in.
-  const unplaced = lines.find((line) => {
-    const path = pathsIn(line).at(-1);
-    return path && !existsSync(path) && isWritable(folderOf(path));
-  });
-  if (!failed || !unplaced) return undefined;
-  return `Probably a write outside the project: "${oneLine(unplaced, 200)}". To allow it, schedule with --writable and the folder.`;
+  const unplaced = failed && named.find(({ path }) => !existsSync(path));
+  if (!unplaced) return undefined;
+  return `--writable with its folder may allow what looks like a write outside the project: ${oneLine(unplaced.line, 200)}`;
+}
+
+/** The last first, since that is where a copy or move was going. The program's own name is left out. */
+function namesIn(line: string): string[] {
+  const message = line.replace(/^\S+: (?=.*: )/, '');
+  return Array.from(message.matchAll(NAMES), ([, quoted, bare]) => quoted ?? bare ?? '').reverse();
 }
 
 /** The nearest folder that exists, at or above `path`. */
 function folderOf(path: string): string {
-  return existsSync(path) && statSync(path).isDirectory() ? realpathSync(path) : folderOf(dirname(path));
+  return existsSync(path) && statSync(path).isDirectory() ? path : folderOf(dirname(path));
 }

@@ -22,9 +22,9 @@ export function describeConfinement({ id, terms, setup }: Job): { confined: bool
 }
 
 /** For the report: the warning of a job that ran unconfined. */
-export function unconfinedWarning(job: Job): string | undefined {
+export function unconfinedWarning(job: Job): string[] {
   const { confined, text } = describeConfinement(job);
-  return confined || (job.terms.confine && !readProof(job.id)) ? undefined : text;
+  return confined || (job.terms.confine && !readProof(job.id)) ? [] : [text];
 }
 
 /** The agent's rule, if its commands are confined. */
