@@ -1,7 +1,9 @@
 import { basename } from 'node:path';
+import { recallSecrets } from '../jobs/blanking.ts';
 import { describeEnd } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
 import type { FinalState } from '../jobs/verdict.ts';
+import { redact } from '../secrets/redact.ts';
 import { surveySettings } from '../settings/load.ts';
 import { notify } from '../system/notify.ts';
 
@@ -28,11 +30,12 @@ const ENDINGS: Partial<Record<FinalState, Event>> = {
 export function announce(event: Event, project: string | undefined, body: string): Promise<void> {
   const { notify: desktop, notifyCommand: command } = surveySettings().settings;
   const title = `overtime: ${TITLES[event]}${project ? ` (${basename(project)})` : ''}`;
-  return notify({ event, title, body }, { desktop, command });
+  return notify({ event, title, body: redact(body) }, { desktop, command });
 }
 
 export async function announceEnd(entry: Entry): Promise<void> {
   const { id, job, verdict } = entry;
+  recallSecrets(id);
   const event = verdict && ENDINGS[verdict.state];
   if (event) await announce(event, job?.project, `${describeEnd(entry)}\nDetails: overtime-ctl report ${id}`);
 }

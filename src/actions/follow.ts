@@ -1,11 +1,14 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { learnSecretsOf } from '../jobs/blanking.ts';
 import { readEvents } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
+import { readEntry } from '../jobs/store.ts';
 import { storyOf } from '../jobs/story.ts';
 import { readVerdict } from '../jobs/verdict.ts';
 import { type LogEntry, parseLogEntry } from '../run/log.ts';
+import { redact, redactRecord } from '../secrets/redact.ts';
 
 export type Line = LogEntry | { at: number; type: 'job'; text: string };
 
@@ -14,6 +17,8 @@ const RESULT_LINES = 6;
 /** A job's own events and its agent's log, merged in time. With `follow`, until the job has ended. */
 export async function* followJob(id: string, follow: boolean): AsyncGenerator<Line> {
   const log = jobFile(id, 'run.jsonl');
+  const { job } = readEntry(id);
+  if (job) learnSecretsOf(job);
   let [offset, eventsSeen] = [0, 0];
   while (existsSync(jobDir(id))) {
     const verdict = readVerdict(id);
@@ -30,8 +35,9 @@ export async function* followJob(id: string, follow: boolean): AsyncGenerator<Li
         .flatMap((line) => parseLogEntry(line) ?? []),
       ...events.flatMap(({ at, sentence }) => (sentence ? { at, type: 'job' as const, text: sentence } : [])),
     ];
-    yield* lines.sort((a, b) => a.at - b.at);
-    if (verdict) yield { at: verdict.at, type: 'job', text: `Ended as ${verdict.state}: ${verdict.reason}` };
+    // The job may have learnt of a secret only after it was logged.
+    yield* redactRecord(lines.sort((a, b) => a.at - b.at));
+    if (verdict) yield { at: verdict.at, type: 'job', text: `Ended as ${verdict.state}: ${redact(verdict.reason)}` };
     if (verdict || !follow) return;
     await sleep(250);
   }

@@ -23,11 +23,12 @@ export async function copySession(original: Session): Promise<Session> {
   const draft = `${transcript}.tmp`;
   await pipeline(
     async function* () {
-      for await (const line of createInterface({ input: createReadStream(original.transcript) })) {
+      // Read as UTF-8, a row would also end at U+2028, which JSON leaves unescaped.
+      for await (const line of createInterface({ input: createReadStream(original.transcript, 'latin1') })) {
         yield `${line.replaceAll(`"sessionId":"${original.id}"`, `"sessionId":"${id}"`)}\n`;
       }
     },
-    createWriteStream(draft, { mode: 0o600, flush: true }),
+    createWriteStream(draft, { mode: 0o600, flush: true, encoding: 'latin1' }),
   );
   await rename(draft, transcript);
   return { id, transcript };

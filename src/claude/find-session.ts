@@ -68,11 +68,12 @@ export function worktreeAround(cwd: string | undefined): string | undefined {
 /** The folder that a session was first started in. */
 export async function startingFolder(transcript: string): Promise<string | undefined> {
   if (!existsSync(transcript)) return undefined;
-  const input = createReadStream(transcript);
+  // Read as UTF-8, a row would also end at U+2028.
+  const input = createReadStream(transcript, 'latin1');
   try {
     const { createInterface } = await import('node:readline');
     for await (const line of createInterface({ input })) {
-      const cwd = line.includes('"cwd":') && parseRow(line)?.cwd;
+      const cwd = line.includes('"cwd":') && parseRow(Buffer.from(line, 'latin1').toString())?.cwd;
       if (cwd) return cwd;
     }
     return undefined;

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { Failure, Misuse, messageOf } from '../system/errors.ts';
 import { listDir, readText, writeAtomic } from '../system/files.ts';
 import { parseJson } from '../system/json.ts';
+import { blanked, restored } from './blanking.ts';
 import { jobDir, jobFile, jobsDir } from './files.ts';
 import { Job } from './job.ts';
 import { type FinalState, readVerdict, type Verdict } from './verdict.ts';
@@ -15,7 +16,7 @@ export type Entry = { id: string; state: State } & (
 );
 
 export function saveJob(job: Job): void {
-  writeAtomic(jobFile(job.id, 'job.json'), `${JSON.stringify(job, null, 2)}\n`);
+  writeAtomic(jobFile(job.id, 'job.json'), `${JSON.stringify(blanked(job), null, 2)}\n`);
 }
 
 export function readJob(id: string): Job {
@@ -23,7 +24,7 @@ export function readJob(id: string): Job {
   try {
     const text = readText(path);
     if (text === undefined) throw new Error('it is missing');
-    return parseJson(Job, text);
+    return restored(parseJson(Job, text));
   } catch (error) {
     throw new Failure(`Cannot read the job's record ${path}: ${messageOf(error)}`);
   }

@@ -1,13 +1,21 @@
 import * as v from 'valibot';
 import { type Billing, isLoginVariable, isRivalLogin } from '../claude/billing.ts';
 import { jobFile } from '../jobs/files.ts';
+import { heldSecrets, holdSecrets } from '../jobs/held-secrets.ts';
+import type { Job } from '../jobs/job.ts';
+import { digestOf } from '../secrets/known.ts';
+import { learnVariables } from '../secrets/learn.ts';
+import { isSecretVariable } from '../secrets/variables.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
+import { placeholderFor } from './lost-secrets.ts';
 
 export type Environment = Record<string, string>;
 
 const Stored = v.object({ version: v.literal(1), env: v.record(v.string(), v.string()) });
+/** Every secret in `env` is a placeholder. Its digest tells whether a later shell has the same value. */
+const Outline = v.object({ ...Stored.entries, digests: v.record(v.string(), v.number()) });
 
 /** What describes one process, terminal or service, or would make a run wait, skip hooks or leave no transcript. */
 const PER_PROCESS = new RegExp(
@@ -18,52 +26,68 @@ const PER_PROCESS = new RegExp(
     '_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|TMUX\\w*|STY|SSH_TTY|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|NOTIFY_SOCKET|XPC_\\w+',
   ].join('|')})$`,
 );
-const SECRET_NAME =
-  /(^|_)(PASS|PWD|PAT|AUTH|AUTHORIZATION|KEYS?|DSN|JWT|COOKIE|BEARER|WEBHOOK|CREDS|SALT)(_|$)|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|API_?KEY|PRIVATE_?KEY|TOKEN(?!S|IZER)|^(BW|OP)_SESSION/i;
-const SECRET_VALUE =
-  /^(sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|eyJ[\w-]{10})|-----BEGIN |:\/\/[^/\s:@]*:[^/\s@]+@/;
-/** These look secret, but the session cannot connect, fetch or sign without them. */
-const NEEDED =
-  /^((https?|all|no)_proxy|SSH_AUTH_SOCK|GIT_CONFIG_(KEY|VALUE)_\d+|ANTHROPIC_(BASE_URL|CUSTOM_HEADERS)|CLAUDE_CODE_(CLIENT_KEY\w*|API_KEY_HELPER_TTL_MS))$/i;
+/** Part of the login: without them Claude Code cannot connect. */
+const CONNECTION = /^((https?|all)_proxy|ANTHROPIC_(BASE_URL|CUSTOM_HEADERS)|CLAUDE_CODE_CLIENT_KEY\w*)$/i;
 
-/** The part of a session's environment that its run gets, and the names of the secrets left out. */
+/** The session's environment for its run. `dropped` names the rival logins, and `held` the secrets to keep off the disk. */
 export function captureEnvironment(
   source: NodeJS.ProcessEnv,
   billing: Billing,
   passEnv: string[],
-): { env: Environment; dropped: string[] } {
+): { env: Environment; dropped: string[]; held: string[] } {
   const env: Environment = {};
   const dropped: string[] = [];
   for (const [name, value] of Object.entries(source)) {
     if (value === undefined || PER_PROCESS.test(name)) continue;
-    const wanted = isLoginVariable(name, billing) || NEEDED.test(name) || passEnv.includes(name);
-    if (isRivalLogin(name, billing) || (looksSecret(name, value) && !wanted)) dropped.push(name);
+    if (isRivalLogin(name, billing)) dropped.push(name);
     else env[name] = value;
   }
-  return { env, dropped: dropped.sort() };
+  const held = secretsIn(env).flatMap(([name]) => (isPartOfLogin(name, billing) || passEnv.includes(name) ? [] : name));
+  return { env, dropped: dropped.sort(), held: held.sort() };
 }
 
-export function saveEnvironment(id: string, env: Environment): void {
-  writeAtomic(jobFile(id, 'env.json'), JSON.stringify({ version: 1, env }));
+export function saveEnvironment({ id, setup }: Job, env: Environment): void {
+  const secrets = secretsIn(env);
+  const held = secrets.filter(([name]) => setup.heldEnv?.includes(name));
+  const without = (hidden: [string, string][]): Environment => ({
+    ...env,
+    ...Object.fromEntries(hidden.map(([name, value]) => [name, placeholderFor(value)])),
+  });
+  writeAtomic(jobFile(id, 'env.json'), JSON.stringify({ version: 1, env: without(held) }));
+  holdSecrets(id, 'env', Object.fromEntries(held));
+  const digests = Object.fromEntries(secrets.map(([name, value]) => [name, digestOf(value)]));
+  writeAtomic(jobFile(id, 'env-outline.json'), JSON.stringify({ version: 1, env: without(secrets), digests }));
 }
 
-export function readEnvironment(id: string): Environment {
+/** A secret that is gone is a placeholder. Were it unset, programs would fall back to another database or account. */
+export function readEnvironment({ id, setup }: Job): Environment {
   const stored = parseIfValid(Stored, readText(jobFile(id, 'env.json')));
   if (!stored) throw new Failure("The session's stored environment is missing or damaged. Schedule the job again.");
-  return stored.env;
+  // A job of version 0.1 lists every secret of its session as dropped.
+  const neverStored = setup.droppedEnv.filter((name) => !isRivalLogin(name, setup.billing));
+  const placeholders = Object.fromEntries(neverStored.map((name) => [name, placeholderFor('')]));
+  const env = { ...placeholders, ...stored.env, ...heldSecrets(id).env };
+  learnVariables(env);
+  return env;
 }
 
-/** Blanks out the secrets that a run holds, wherever the agent repeats them. */
-export function redactor(env: NodeJS.ProcessEnv): (text: string) => string {
-  const secrets = Object.entries(env).filter(
-    ([name, value = '']) => value.length >= 8 && (looksSecret(name, value) || name === 'ANTHROPIC_CUSTOM_HEADERS'),
-  );
-  const hidden = secrets.filter(
-    ([name, value]) => !/^(GIT_CONFIG_KEY|SSH_AUTH)_/.test(name) && !value?.startsWith('/'),
-  );
-  return (text) => hidden.reduce((rest, [name, value = '']) => rest.replaceAll(value, () => `[${name}]`), text);
+/**
+ * The environment of a job that has ended. Its secrets are gone, so each is taken from `shell` if it is the same there,
+ * and is a placeholder if not. Undefined for a job of version 0.1, which left nothing.
+ */
+export function endedEnvironment(id: string, shell: NodeJS.ProcessEnv): Environment | undefined {
+  const outline = parseIfValid(Outline, readText(jobFile(id, 'env-outline.json')));
+  if (!outline) return undefined;
+  const same = Object.entries(shell).filter(([name, value = '']) => outline.digests[name] === digestOf(value));
+  return { ...outline.env, ...(Object.fromEntries(same) as Environment) };
 }
 
-function looksSecret(name: string, value: string): boolean {
-  return value !== '' && (SECRET_NAME.test(name) || SECRET_VALUE.test(value));
+export function isPartOfLogin(name: string, billing: Billing): boolean {
+  return isLoginVariable(name, billing) || CONNECTION.test(name);
+}
+
+function secretsIn(env: Environment): [string, string][] {
+  return Object.entries(env).filter(
+    ([name, value]) => isSecretVariable(name, value) && value !== placeholderFor(value),
+  );
 }

@@ -4,6 +4,9 @@ import { blocksOf, type StreamEvent } from '../claude/stream.ts';
 import { withoutFrame } from '../claude/tool-results.ts';
 import { subjectOf } from '../claude/tools.ts';
 import { jobFile } from '../jobs/files.ts';
+import type { Job } from '../jobs/job.ts';
+import { learnProject, learnText } from '../secrets/learn.ts';
+import { redact } from '../secrets/redact.ts';
 import { appendLine } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { clip } from '../system/text.ts';
@@ -20,7 +23,17 @@ export type LogEntry = v.InferOutput<typeof LogEntry>;
 /** The transcript has it all; the log is for reading. */
 const LONGEST = { say: 8000, call: 2000, result: 1000, error: 2000, stderr: 2000 };
 
-export function entriesIn(event: StreamEvent): Omit<LogEntry, 'at'>[] {
+/** Logs what an event of the run says, having first learnt the secrets that the agent has just read or written. */
+export function logEvent({ id, tree }: Job, event: StreamEvent): void {
+  const entries = entriesIn(event);
+  if (entries.some(({ type }) => type !== 'call')) learnProject(tree.top, 0);
+  for (const entry of entries) {
+    learnText(entry.text);
+    writeLog(id, entry);
+  }
+}
+
+function entriesIn(event: StreamEvent): Omit<LogEntry, 'at'>[] {
   const subagent = event.parent_tool_use_id ? true : undefined;
   return blocksOf(event).flatMap((block): Omit<LogEntry, 'at'>[] => {
     if (block.type === 'tool_use') return [{ type: 'call', subagent, tool: block.name, text: subjectOf(block.input) }];
@@ -31,7 +44,7 @@ export function entriesIn(event: StreamEvent): Omit<LogEntry, 'at'>[] {
   });
 }
 
-export function writeLog(id: string, entry: Omit<LogEntry, 'at'>, redact: (text: string) => string): void {
+export function writeLog(id: string, entry: Omit<LogEntry, 'at'>): void {
   const text = clip(redact(entry.text), LONGEST[entry.type]);
   appendLine(jobFile(id, 'run.jsonl'), JSON.stringify({ at: Date.now(), ...entry, text }));
 }

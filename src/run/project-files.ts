@@ -1,6 +1,7 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { jobFile } from '../jobs/files.ts';
+import { redact } from '../secrets/redact.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
 import { clip } from '../system/text.ts';
 
@@ -26,9 +27,9 @@ export function draftResumeNote(top: string, text: string): void {
   if (!path) return;
   const signed = (body: string): string => `<!-- overtime draft ${body.length} -->\n${body}`;
   const present = readText(path);
-  if (present === undefined) writeOnce(path, signed(text), { mode: 0o644 });
+  if (present === undefined) writeOnce(path, signed(redact(text)), { mode: 0o644 });
   else if (present === signed(present.slice(present.indexOf('\n') + 1)))
-    writeAtomic(path, signed(text), { mode: 0o644 });
+    writeAtomic(path, signed(redact(text)), { mode: 0o644 });
 }
 
 /** RESUME.md, if it has been written since then. An older one is about other work. */

@@ -29,3 +29,8 @@ export function isOpaque(value: string): boolean {
   const caseChanges = start.match(/[a-z](?=[A-Z])/g)?.length ?? 0;
   return digitChanges >= 3 || (digitChanges + caseChanges) * 5 > start.length;
 }
+
+/** Whether a value holds a stretch that nobody would have typed. Unlike a name, a date or a UUID, it is long and unbroken. */
+export function hasRandomPart(value: string): boolean {
+  return value.match(/[A-Za-z0-9]{16,}/g)?.some(isOpaque) ?? false;
+}

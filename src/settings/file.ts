@@ -2,7 +2,7 @@ import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs
 import { Failure, messageOf } from '../system/errors.ts';
 import { unlessMissing } from '../system/files.ts';
 import { configHome } from '../system/folders.ts';
-import { isObject } from '../system/json.ts';
+import { isObject, tryJson } from '../system/json.ts';
 import { oneLine, withoutBom } from '../system/text.ts';
 
 const LARGEST_FILE = 64 * 1024;
@@ -22,6 +22,22 @@ export function readSettingsFile(path: string): Record<string, unknown> {
   } catch (error) {
     throw new Failure(`Cannot read ${path}: ${messageOf(error)}. Correct the file, or delete it.`);
   }
+}
+
+/** From a file that is not valid JSON, the settings that cap a session and that tell the user of the fault. */
+export function salvage(path: string): [string, unknown][] {
+  let text: string;
+  try {
+    text = readSmallFile(path).replace(/^[ \t]*(\/\/|#).*|\/\*[^*]*\*\//gm, '');
+  } catch {
+    return [];
+  }
+  const entries = text.matchAll(
+    /"(sessionBudget|defaultBudget|notify|notifyCommand)"\s*:\s*("(?:[^"\\\n]|\\.)*"|[\w.]+)/g,
+  );
+  return Array.from(entries, ([, name = '', value = '']): [string, unknown] => [name, tryJson(value) ?? value]).filter(
+    ([, value]) => value !== 'null',
+  );
 }
 
 /** A value from a file, as the text that a user would type. */

@@ -1,13 +1,20 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Failure, messageOf } from '../system/errors.ts';
+import { homeDir } from '../system/folders.ts';
+import { oneLine } from '../system/text.ts';
 import { asTyped } from './file.ts';
 import { entriesOf, surveyTable, type TableSurvey } from './survey.ts';
 import { KEYS, type Key, parseKey, type Settings, settingOf, TABLE } from './table.ts';
 
+/** Keys that people write for an editor or a reader. */
+const COMMENT = /^(\$schema|\/\/|#|[$_]?comment)/;
+const MOST_FAULTS = 10;
+
 type Options = { project?: string; env?: NodeJS.ProcessEnv };
 
 export type Survey = TableSurvey<typeof TABLE> & {
-  /** What was left out of the repository's file. Never fatal, or a clone could switch the budget fuse off. */
+  /** What the repository's file says but may not: it would loosen a limit, or is the user's alone to set. */
   warnings: string[];
 };
 
@@ -25,25 +32,40 @@ export function surveySettings({ project, env = process.env }: Options = {}): Su
   return survey;
 }
 
-function applyProject(survey: Survey, path: string): void {
-  for (const [name, value] of entriesOf(path, survey.warnings).slice(0, 2 * KEYS.length)) {
-    try {
-      const key = parseKey(name);
-      Object.assign(survey.settings, { [key]: tightened(key, survey.settings[key], asTyped(value)) });
-      survey.sources[key] = path;
-    } catch (error) {
-      survey.warnings.push(`Ignored ${name.slice(0, 40)} in ${path}: ${messageOf(error)}`);
-    }
+/** The folder whose settings hold in `cwd`: the top of its work tree. For callers that cannot afford to start git. */
+export function settingsFolder(cwd: string): string {
+  for (let folder = cwd; folder !== homeDir() && folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
   }
+  return cwd;
 }
 
-function tightened(key: Key, mine: unknown, text: string): unknown {
-  const { kind, stricter } = settingOf(key);
-  if (!stricter) throw new Failure('A repository may only add rules and tighten limits.');
-  const theirs = kind.parse(text);
-  const result = mine === undefined ? theirs : stricter(mine, theirs);
-  if (result === mine && kind.format(theirs) !== kind.format(mine)) {
-    throw new Failure(`It does not tighten your ${kind.format(mine)}.`);
+/** What cannot be read may have been a limit, so it is an error, as in the user's own file. */
+function applyProject(survey: Survey, path: string): void {
+  const faults: string[] = [];
+  for (const [name, value] of entriesOf(path, faults)) {
+    try {
+      const key = parseKey(name);
+      const refusal = tighten(survey, key, asTyped(value));
+      if (refusal) survey.warnings.push(`Ignored ${key} in ${path}: ${refusal}`);
+      else survey.sources[key] = path;
+    } catch (error) {
+      if (!COMMENT.test(name))
+        faults.push(`${oneLine(name, 40)} in ${path}: ${messageOf(error)} Correct it, or remove it.`);
+    }
   }
-  return result;
+  survey.errors.push(...faults.slice(0, MOST_FAULTS));
+  survey.warnings.splice(KEYS.length);
+}
+
+/** Returns why not, if the value is no tightening. */
+function tighten({ settings }: Survey, key: Key, text: string): string | undefined {
+  const { kind, stricter } = settingOf(key);
+  if (!stricter) return 'A repository may only add rules and tighten limits.';
+  const [mine, theirs] = [settings[key], kind.parse(text)];
+  const result = mine === undefined ? theirs : stricter(mine, theirs);
+  if (result === mine && kind.format(theirs) !== kind.format(mine))
+    return `It does not tighten your ${kind.format(mine)}.`;
+  Object.assign(settings, { [key]: result });
+  return undefined;
 }

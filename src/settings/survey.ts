@@ -1,13 +1,13 @@
 import { messageOf } from '../system/errors.ts';
 import { shellQuote } from '../system/text.ts';
-import { asTyped, configFile, readSettingsFile } from './file.ts';
+import { asTyped, configFile, readSettingsFile, salvage } from './file.ts';
 import type { Table, ValuesOf } from './setting.ts';
 
 export type TableSurvey<T extends Table> = {
   settings: ValuesOf<T>;
   /** The file or variable behind each setting that is not at its default. */
   sources: Partial<Record<keyof T, string>>;
-  /** Faults in the user's own file and variables. */
+  /** What could not be read. It may have been a limit, so nothing may resume or be pruned while there is any. */
   errors: string[];
 };
 
@@ -28,7 +28,8 @@ export function surveyTable<T extends Table>(
   for (const key in table) survey.settings[key] = table[key]?.default;
 
   const path = configFile();
-  for (const [name, value] of entriesOf(path, survey.errors)) {
+  const entries = entriesOf(path, survey.errors);
+  for (const [name, value] of survey.errors.length > 0 ? salvage(path) : entries) {
     try {
       const key = keyOf(name);
       if (key) assign(key, asTyped(value), path);

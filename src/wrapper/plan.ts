@@ -27,7 +27,13 @@ export function planFor(
   return { do: 'resume', at: retryTime(limit, settings, resumes, limit.at) };
 }
 
-function obstacle(limit: StruckLimit, resumes: number, { maxRetries }: Settings): string | undefined {
+function obstacle(
+  limit: StruckLimit,
+  resumes: number,
+  settings: Settings & { unreadable?: boolean },
+): string | undefined {
+  const { maxRetries, unreadable } = settings;
+  if (unreadable) return 'a setting cannot be read, as `overtime-ctl config` explains';
   if (limit.kind !== 'backoff' && !waitingHelps(limit)) return `waiting will not lift the ${describeLimit(limit)}`;
   return resumes > maxRetries ? `it was resumed ${count(resumes, 'time')} in a row, the most allowed` : undefined;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { captureEnvironment, redactor } from '../../src/run/environment.ts';
+import { captureEnvironment } from '../../src/run/environment.ts';
 
 const kept = (env, billing = 'subscription', passEnv = []) =>
   Object.keys(captureEnvironment(env, billing, passEnv).env);
@@ -21,15 +21,25 @@ test("what the session's work depends on is kept", () => {
   expect(kept(env)).toEqual(Object.keys(env));
 });
 
-test('secrets are dropped by name or by look, and named', () => {
-  const env = {
+test('secrets are kept too, and held off the disk unless passEnv names them or they are the login', () => {
+  const secrets = {
     ...named('GITHUB_TOKEN', 'AWS_SECRET_ACCESS_KEY', 'PGPASSWORD', 'MYSQL_PWD', 'SENTRY_DSN', 'npm_config__authToken'),
     ...named('OPENAI_API_KEY', 'BW_SESSION', 'DB_PASS'),
     DATABASE_URL: 'postgres://me:pw@db/app',
-    ANYTHING: 'ghp_0123456789',
+    ANYTHING: 'q7Lm2Xv9Rt4Kp8Zw3Nb6',
   };
-  expect(captureEnvironment(env, 'subscription', [])).toEqual({ env: {}, dropped: Object.keys(env).sort() });
-  expect(kept(env, 'subscription', ['GITHUB_TOKEN'])).toEqual(['GITHUB_TOKEN']);
+  const env = {
+    ...secrets,
+    ...named('AUTH_MODE', 'SSH_AUTH_SOCK', 'GIT_CONFIG_KEY_0', 'DEPLOY_TOKEN', 'ANTHROPIC_API_KEY'),
+    AWS_ACCESS_KEY_ID: 'test',
+    GOOGLE_APPLICATION_CREDENTIALS: '/dev/null',
+    https_proxy: 'http://me:pw@proxy:3128',
+  };
+  expect(captureEnvironment(env, 'key', ['DEPLOY_TOKEN'])).toEqual({
+    env,
+    dropped: [],
+    held: Object.keys(secrets).sort(),
+  });
 });
 
 test("Claude Code's per-process variables go without a word", () => {
@@ -41,18 +51,13 @@ test("Claude Code's per-process variables go without a word", () => {
     'CLAUDE_CODE_RETRY_WATCHDOG',
     'PWD',
   );
-  expect(captureEnvironment(env, 'key', [])).toEqual({ env: {}, dropped: [] });
+  expect(captureEnvironment(env, 'key', [])).toEqual({ env: {}, dropped: [], held: [] });
 });
 
 test('only the login that the session used is kept, even against passEnv', () => {
-  const env = named('ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN', 'AWS_SESSION_TOKEN');
+  const env = named('ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN');
   expect(kept(env, 'subscription', ['ANTHROPIC_API_KEY'])).toEqual(['CLAUDE_CODE_OAUTH_TOKEN']);
   expect(kept(env, 'key')).toEqual(['ANTHROPIC_API_KEY']);
   expect(kept(env, 'token')).toEqual(['ANTHROPIC_AUTH_TOKEN']);
-  expect(kept(env, 'cloud')).toEqual(['ANTHROPIC_AUTH_TOKEN', 'AWS_SESSION_TOKEN']);
-});
-
-test('the log blanks out secrets and nothing else', () => {
-  const redact = redactor({ API_KEY: 'hunter2$&hunter2', PWD: '/home/dev/app', EDITOR: 'notepadqq' });
-  expect(redact('hunter2$&hunter2 in /home/dev/app with notepadqq')).toBe('[API_KEY] in /home/dev/app with notepadqq');
+  expect(kept(env, 'cloud')).toEqual(['ANTHROPIC_AUTH_TOKEN']);
 });

@@ -99,10 +99,27 @@ test.for([
   ['huge', (path) => write(path, { rules: ['x'.repeat(70_000)] })],
   ['deeply nested', (path) => write(path, `{"rules":${'['.repeat(30_000)}${']'.repeat(30_000)}}`)],
   ['not JSON', (path) => write(path, '{')],
-])("a repository's file that is %s is a warning, and nothing more", ([, make]) => {
+])("a repository's file that is %s is an error that names it", ([, make]) => {
   make(theirs);
-  expect(loadSettings({ project })).toEqual(loadSettings());
-  expect(surveySettings({ project }).warnings).toEqual([expect.stringContaining(theirs)]);
+  expect(() => loadSettings({ project })).toThrow(theirs);
+  expect(surveySettings().errors).toEqual([]);
+});
+
+test.for([{ jobBudget: '5 dolars' }, { auto: 'nope' }, { maxRuntme: '1h' }])(
+  "a repository's %o, which was meant as a limit, is an error",
+  (entries) => {
+    write(theirs, { $schema: 'x', '//': 'Ask before you change this', ...entries });
+    expect(surveySettings({ project }).errors).toEqual([
+      expect.stringContaining(`${Object.keys(entries)} in ${theirs}`),
+    ]);
+  },
+);
+
+test("a slip in the user's file loses neither the session's budget nor the way to tell them", () => {
+  write(config, '{\n// "notify": false,\n"sessionBudget": "$5", "notifyCommand": "say \\"hi\\"",\n}');
+  const { settings, errors } = surveySettings();
+  expect(errors).toEqual([expect.stringContaining(`Cannot read ${config}`)]);
+  expect(settings).toMatchObject({ sessionBudget: { value: 5 }, notify: true, notifyCommand: 'say "hi"' });
 });
 
 test('saving goes through a link, even a dangling one, and keeps other keys', async () => {

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { configFile } from '../../settings/file.ts';
-import { type Survey, surveySettings } from '../../settings/load.ts';
+import { type Survey, settingsFolder, surveySettings } from '../../settings/load.ts';
 import { nearest } from '../../settings/nearest.ts';
 import { keyIn } from '../../settings/setting.ts';
 import { formatSetting, KEYS, type Key, parseKey, TABLE } from '../../settings/table.ts';
@@ -72,7 +72,7 @@ async function unset(name: string): Promise<void> {
 }
 
 function showInForce(key: Key): void {
-  const survey = surveySettings({ project: process.cwd() });
+  const survey = surveySettings({ project: settingsFolder(process.cwd()) });
   const { text, source } = entryOf(key, survey);
   const overridden = source !== configFile() && source !== 'default';
   print(printable(`${key} is ${text}${overridden ? `, because ${source} overrides the file` : ''}.`));
@@ -81,7 +81,7 @@ function showInForce(key: Key): void {
 
 /** Values that a fault hides are not shown as if they were in force. */
 function soundSurvey(): Survey {
-  const survey = surveySettings({ project: process.cwd() });
+  const survey = surveySettings({ project: settingsFolder(process.cwd()) });
   if (survey.errors.length) throw new Failure(survey.errors.join('\n'));
   for (const warning of survey.warnings) console.error(printable(warning));
   return survey;

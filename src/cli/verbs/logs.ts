@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { followJob, type Line, renderLine } from '../../actions/follow.ts';
 import { chosenEntry } from '../../jobs/choose.ts';
 import { printable } from '../../system/text.ts';
-import { print } from '../output.ts';
+import { asJson, print } from '../output.ts';
 
 export function define(command: Command): void {
   command
@@ -14,8 +14,8 @@ export function define(command: Command): void {
       const all: Line[] = [];
       for await (const line of followJob(id, follow)) {
         if (json && !follow) all.push(line);
-        else if (!print(json ? JSON.stringify(line) : printable(renderLine(line)))) return;
+        else if (!print(json ? asJson(line) : printable(renderLine(line)))) return;
       }
-      if (json && !follow) print(JSON.stringify(all, null, 2));
+      if (json && !follow) print(asJson(all, 2));
     });
 }
