@@ -67,7 +67,7 @@ async function verify(job: StartedJob, command: string, done: Ending, context: C
   const { env, after, mustStop } = context;
   const redact = redactor(env);
   writeLog(job.id, { type: 'call', tool: 'verify', text: command }, redact);
-  const { failure, stopped, ...result } = await runVerification(job, ['/bin/sh', '-c', command], env, mustStop);
+  const { failure, stopped, ...result } = await runVerification(job, command, env, mustStop);
   if (stopped) {
     recordEvent(job.id, { type: 'verify', command, failure: 'was stopped before it finished' });
     return { ending: stopped, run: job.run };

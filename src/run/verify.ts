@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
+import { confinedCommand } from '../confine/confine.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
 import type { StartedJob } from '../jobs/job.ts';
 import { awakeNow } from '../system/awake-clock.ts';
@@ -20,11 +21,13 @@ const EXIT_CODES: Record<number, string> = {
 
 /** Runs the job's `verify` command to its end, and leaves none of its processes behind. An answer of `mustStop` ends it. */
 export async function runVerification(
-  { id, project, terms }: StartedJob,
-  [file = '', ...args]: string[],
-  env: Environment,
+  job: StartedJob,
+  command: string,
+  runEnv: Environment,
   mustStop: () => Ending | undefined,
 ): Promise<Verification> {
+  const { id, project, terms } = job;
+  const { file, args, env } = await confinedCommand(job, runEnv, command);
   const child = execa(file, args, {
     cwd: project,
     env,

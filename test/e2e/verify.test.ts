@@ -63,6 +63,14 @@ test('a failing verify is never done, through a limit and a crash in the middle 
   expect((await box.cli(['report'])).stdout).toMatch(new RegExp(`start\\s+${job.id}[\\s\\S]*3 failing`));
 });
 
+test('verify is confined and cannot push, as the run is', async (context) => {
+  const world = await night(context);
+  const outside = world.box.write('../notes.txt', 'mine');
+  await world.run(() => DONE, ['--verify', '! rm ../notes.txt && git push https://localhost/x 2>&1 | grep overtime']);
+  expect(await world.box.json(['report'])).toMatchObject({ verified: true });
+  expect(readFileSync(outside, 'utf8')).toBe('mine');
+});
+
 test.for([
   ['hangs', 'sleep 4103', /hung, with no output for 3s/],
   ['floods', 'yes flood', /printed over 200 MB/],
