@@ -1,8 +1,11 @@
 import { rmSync } from 'node:fs';
 import { removeOwnFolder } from '../confine/folders.ts';
 import { jobFile } from '../jobs/files.ts';
-import { takeDebt } from '../jobs/outcome-owed.ts';
+import { owesOutcome, takeDebt } from '../jobs/outcome-owed.ts';
+import { claimSpare, hasSpare } from '../jobs/spare-verdict.ts';
+import { despiteStorageFault } from '../jobs/storage-fault.ts';
 import { readEntry } from '../jobs/store.ts';
+import { bringVerdictHome } from '../jobs/verdict.ts';
 import { removeRunFiles } from '../run/project-files.ts';
 import { SECOND } from '../system/clock.ts';
 import { stopMarked } from '../system/processes.ts';
@@ -12,13 +15,24 @@ import { announceEnd } from './announce.ts';
 export async function settle(id: string): Promise<void> {
   await stopRun(id);
   removeOwnFolder(id);
-  rmSync(jobFile(id, 'env.json'), { force: true });
+  forgetEnvironment(id);
   const entry = readEntry(id);
-  if (entry.verdict && takeDebt(id)) await announceEnd(entry);
+  const mustTell = entry.verdict && (hasSpare(id) ? owesOutcome(id) && claimSpare(id) : takeDebt(id));
+  if (hasSpare(id)) {
+    despiteStorageFault(() => {
+      takeDebt(id);
+      bringVerdictHome(id);
+    });
+  }
+  if (mustTell) await announceEnd(entry);
+}
+
+export function forgetEnvironment(id: string): void {
+  despiteStorageFault(() => rmSync(jobFile(id, 'env.json'), { force: true }));
 }
 
 /** Ends a run's processes, and then takes its permissions away. */
 export async function stopRun(id: string): Promise<void> {
   await stopMarked(id, 5 * SECOND);
-  removeRunFiles(id);
+  despiteStorageFault(() => removeRunFiles(id));
 }

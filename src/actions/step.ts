@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { decide } from '../jobs/decide.ts';
 import { recordEvent } from '../jobs/events.ts';
@@ -6,17 +6,18 @@ import { jobDir, jobFile } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
 import { finish, type Next } from '../jobs/next.ts';
 import { owesOutcome } from '../jobs/outcome-owed.ts';
-import { hasEnded, readJob, saveJob } from '../jobs/store.ts';
+import { storageFault } from '../jobs/storage-fault.ts';
+import { hasEnded, isJobId, readJob, saveJob } from '../jobs/store.ts';
 import { type FinalState, writeVerdict } from '../jobs/verdict.ts';
 import { readEnvironment } from '../run/environment.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { MINUTE, SECOND } from '../system/clock.ts';
-import { codeOf, Failure, messageOf } from '../system/errors.ts';
+import { Failure, Misuse } from '../system/errors.ts';
 import { admit } from './admit.ts';
 import { observe } from './observe.ts';
 import { replacement } from './replaced.ts';
 import { type Progress, recover, runJob } from './run-job.ts';
-import { settle, stopRun } from './settle.ts';
+import { forgetEnvironment, settle, stopRun } from './settle.ts';
 import { pulseOf, timerOf } from './timer.ts';
 
 /** A timer that ticks while its step runs is lost, so this close to the due time the step stays. */
@@ -28,16 +29,19 @@ const LOOK_EVERY = 2 * SECOND;
  * its time is far off, or when `stop` is raised. Recovery after a crash is this same path.
  */
 export async function step(id: string, stop: AbortSignal): Promise<void> {
+  if (!isJobId(id))
+    throw new Misuse(`${JSON.stringify(id)} is not a job's id. \`overtime-ctl list --all\` shows them.`);
   if (!existsSync(jobDir(id))) return;
   try {
     if (!hasEnded(id)) await advance(readJob(id), stop);
   } catch (error) {
     // Anything else is a bug or a passing fault, which the scheduler retries a few times.
-    if (stop.aborted || !(error instanceof Failure || codeOf(error) === 'ENOSPC')) throw error;
+    const cause = error instanceof Failure ? error.message : storageFault(error);
+    if (stop.aborted || cause === undefined) throw error;
     await stopRun(id);
     // On a full disk this makes room for the verdict.
-    rmSync(jobFile(id, 'env.json'), { force: true });
-    end(id, 'failed', error instanceof Failure ? error.message : `The disk is full: ${messageOf(error)}`);
+    forgetEnvironment(id);
+    end(id, 'failed', cause);
   }
   if (hasEnded(id)) await settle(id);
 }
@@ -46,6 +50,8 @@ async function advance(found: Job, stop: AbortSignal): Promise<void> {
   const { id, setup } = found;
   const env = readEnvironment(id);
   process.env.CLAUDE_CONFIG_DIR = setup.configDir;
+  // Or a job whose folder has turned read-only would wait out its time, only to fail then.
+  accessSync(jobDir(id), constants.W_OK);
   if (!owesOutcome(id)) await admit(found, env, stop);
 
   let { job, next }: Progress = found.phase.state === 'running' ? await recover(found, env) : { job: found };

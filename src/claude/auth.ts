@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import * as v from 'valibot';
+import { awakeTimeout } from '../system/awake-clock.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
 import { parseIfValid } from '../system/json.ts';
@@ -19,11 +20,11 @@ export async function canLogIn(billing: Billing, { claude, cwd, env }: Where): P
     extendEnv: false,
     stdin: 'ignore',
     reject: false,
-    timeout: 40 * SECOND,
+    cancelSignal: awakeTimeout(40 * SECOND),
   });
   const status = parseIfValid(Status, result.stdout);
   if (!status) {
-    const cause = result.timedOut
+    const cause = result.isCanceled
       ? 'it gave no answer in 40s'
       : result.stderr || result.originalMessage || 'it gave no login status';
     throw new Failure(`Cannot start ${claude}: ${oneLine(cause, 200)}. Reinstall or update Claude Code.`);

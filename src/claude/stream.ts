@@ -16,7 +16,11 @@ const StreamEvent = v.looseObject({
   hook_event: text,
   stderr: text,
   apiKeySource: text,
-  tasks: lenient(v.array(v.object({ task_type: text }))),
+  tasks: lenient(v.array(v.object({ task_id: text, task_type: text }))),
+  task_id: text,
+  task_type: text,
+  description: text,
+  is_backgrounded: flag,
   rate_limit_info: lenient(
     v.looseObject({
       resetsAt: lenient(v.number()),

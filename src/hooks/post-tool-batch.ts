@@ -5,7 +5,7 @@ import { respond } from './shared/respond.ts';
 keepBytecode();
 
 respond((input) => {
-  const reply = replyTo(fuseAtStep(input));
+  const reply = replyTo(input, fuseAtStep(input));
   const banner = reply ? undefined : warningAtPrompt(input);
   return banner ? { systemMessage: banner } : reply;
 });

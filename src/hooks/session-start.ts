@@ -1,7 +1,7 @@
 import { sweep } from '../actions/sweep.ts';
 import { launchIn } from '../claude/launch.ts';
 import { claudeArguments } from '../claude/own-arguments.ts';
-import { isAttended } from '../claude/payloads.ts';
+import { isAttended, tellAgent } from '../claude/payloads.ts';
 import { sessionOf } from '../claude/session.ts';
 import { isNews } from '../jobs/choose.ts';
 import { currentSession } from '../jobs/job.ts';
@@ -13,7 +13,7 @@ import { noteFork } from '../spend/baseline.ts';
 import { takeUpBudget } from '../spend/carry-over.ts';
 import { isWithin } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
-import { describeJobsAround } from './shared/jobs-around.ts';
+import { describeJobsAround, describeRunAround } from './shared/jobs-around.ts';
 import { respond } from './shared/respond.ts';
 
 respond(async (input) => {
@@ -24,16 +24,20 @@ respond(async (input) => {
   if (input.source === 'fork') noteFork(input.session_id, Date.now());
   const carried = takeUpBudget(sessionOf(input), Date.now());
   await sweep(Date.now());
-  if (!isAttended()) return undefined;
+  const running = describeRunAround(input.cwd);
+  // The agent is told too, and in a script it is the only one who can be.
+  const told = running ? tellAgent(input, `${running}\nLeave that to the user.`) : undefined;
+  if (!isAttended()) return told;
   const news = [
     carried,
     emptyBudget(),
     waitingReports(input.cwd),
     input.source === 'clear' && describeJobsAround(input.cwd),
+    running,
   ]
     .filter(Boolean)
     .join('\n');
-  return news ? { systemMessage: news } : undefined;
+  return news ? { ...told, systemMessage: news } : undefined;
 });
 
 /** A session that is loaded after its run has stopped shows the run's turns, so its prompts may go through. */

@@ -1,13 +1,16 @@
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import { parseEvent, promptLine, type StreamEvent } from '../claude/stream.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
-import type { Terms } from '../jobs/job.ts';
-import { formatSpan, SECOND } from '../system/clock.ts';
+import { assertRoom } from '../jobs/storage-fault.ts';
+import { awakeTimeout } from '../system/awake-clock.ts';
+import { SECOND } from '../system/clock.ts';
+import { onLines } from '../system/lines.ts';
 import { signal, stopMarked } from '../system/processes.ts';
 import { waitFor } from '../system/wait.ts';
+import { hasAnswered } from './awaited.ts';
 import type { Environment } from './environment.ts';
+import { type Killed, stillRunning } from './killed.ts';
+import { type Timeouts, watchdog } from './watchdog.ts';
 import { newWitness, type Witness, witness } from './witness.ts';
 
 type Supervision = {
@@ -19,7 +22,7 @@ type Supervision = {
   prompt: string;
   /** What the guard prints once Claude Code has loaded it. */
   nonce: string;
-  timeouts: Pick<Terms, 'startTimeout' | 'silenceTimeout' | 'exitTimeout'>;
+  timeouts: Timeouts;
   onEvent(event: StreamEvent, seen: Witness): void;
   onStderr(line: string): void;
   /** Asked after every event and several times a second. An answer stops the run. */
@@ -27,7 +30,7 @@ type Supervision = {
 };
 
 /** `stopped` is why the supervisor ended the process. One that merely outlived its result has no such reason. */
-export type Supervised = { seen: Witness; stopped?: Ending; signal?: string; stderr: string };
+export type Supervised = { seen: Witness; stopped?: Ending; signal?: string; stderr: string; killed: Killed[] };
 
 type OnLine = (line: string) => void;
 
@@ -43,16 +46,34 @@ export async function supervise(run: Supervision): Promise<Supervised> {
     reject: false,
     cleanup: false,
   });
-  const outcome: Supervised = { seen: newWitness(), stderr: '' };
+  const outcome: Supervised = { seen: newWitness(), stderr: '', killed: [] };
   const { seen } = outcome;
-  // The monotonic clock stands still while the machine sleeps, so a closed lid is not taken for a hang.
-  const heard: Heard = { at: performance.now(), anything: false, guard: false };
+  const watch = watchdog(seen, run.timeouts, run.env);
+  let prompted = false;
   let exited = false;
+  let ending = false;
   let fault: unknown;
+
+  const end = (): void => {
+    if (ending) return;
+    ending = true;
+    // First, because Claude Code takes its commands with it.
+    outcome.killed = stillRunning(run.jobId, exited ? undefined : child.pid, seen);
+  };
   const review = (): void => {
     if (outcome.stopped) return;
-    outcome.stopped = run.mustStop(seen) ?? (exited ? undefined : timedOut(heard, seen, run.timeouts));
-    if (outcome.stopped && !exited && child.pid) signal(child.pid, 'SIGTERM');
+    outcome.stopped = run.mustStop(seen);
+    if (!outcome.stopped) return;
+    end();
+    if (!exited && child.pid) signal(child.pid, 'SIGTERM');
+  };
+  const tend = (): void => {
+    const due = watch.due();
+    if (due?.do === 'wake' && child.stdin.writable) child.stdin.write(promptLine(due.prompt));
+    else if (due?.do === 'stop') {
+      outcome.stopped = due.ending;
+      end();
+    }
   };
   const guarded =
     (handle: OnLine): OnLine =>
@@ -64,85 +85,61 @@ export async function supervise(run: Supervision): Promise<Supervised> {
       }
     };
 
-  const output = createInterface({ input: child.stdout }).on(
-    'line',
+  onLines(
+    child.stdout,
     guarded((line) => {
       const event = parseEvent(line);
       if (!event) return;
-      heard.anything = true;
-      if (!heard.guard && event.subtype === 'hook_response' && event.stderr?.includes(run.nonce)) {
-        heard.guard = true;
-        child.stdin.end(promptLine(run.prompt));
+      if (!prompted && event.subtype === 'hook_response' && event.stderr?.includes(run.nonce)) {
+        prompted = true;
+        child.stdin.write(promptLine(run.prompt));
       }
-      // Heartbeats of a stuck tool are no sign of life, nor is what a command prints after the result.
-      if (heard.guard && event.type !== 'tool_progress' && !seen.result) heard.at = performance.now();
-      const hadResult = seen.result;
       witness(seen, event, Date.now());
-      if (seen.result !== hadResult) heard.at = performance.now();
+      watch.hear(event, prompted);
+      // A hook that cannot write stops the turn. Once the run has been cleared away, there may be room again.
+      if (event.terminal_reason === 'hook_stopped') assertRoom(run.jobId);
+      // Claude Code exits only once its input is closed, and after that the agent cannot be woken from here.
+      if (event.type === 'result' && hasAnswered(seen)) child.stdin.end();
       run.onEvent(event, seen);
       review();
     }),
   );
-  createInterface({ input: child.stderr }).on(
-    'line',
+  onLines(
+    child.stderr,
     guarded((line) => {
       outcome.stderr = line.trim() || outcome.stderr;
       run.onStderr(line);
     }),
   );
-  const drained = once(output, 'close');
   // The promise itself would also wait for a background command that has kept the pipes open.
   child.once('exit', (_code, name) => {
     outcome.signal = name ?? undefined;
     exited = true;
   });
+  const drained = new Promise((resolve) => child.stdout.once('close', resolve));
   const settled = child.then((result) => {
     outcome.stderr ||= result.originalMessage ?? '';
     exited = true;
   });
 
   try {
-    const lingers = (): boolean =>
-      seen.result !== undefined &&
-      seen.backgroundAgents === 0 &&
-      performance.now() - heard.at > run.timeouts.exitTimeout;
     await waitFor(
       () => {
         review();
-        return exited || fault || outcome.stopped || lingers();
+        if (!exited && !ending) tend();
+        return exited || fault || ending;
       },
       Number.POSITIVE_INFINITY,
       200,
     );
   } finally {
+    end();
     await stopMarked(run.jobId, GRACE);
-    const abandon = setTimeout(() => {
-      output.close();
+    awakeTimeout(GRACE).addEventListener('abort', () => {
       for (const pipe of [child.stdin, child.stdout, child.stderr]) pipe.destroy();
-    }, GRACE);
+    });
     await Promise.all([drained, settled]);
-    clearTimeout(abandon);
   }
   if (fault) throw fault;
   return outcome;
-}
-
-type Heard = { at: number; anything: boolean; guard: boolean };
-
-function timedOut(heard: Heard, seen: Witness, timeouts: Supervision['timeouts']): Ending | undefined {
-  const silence = performance.now() - heard.at;
-  if (!heard.guard) {
-    if (silence < timeouts.startTimeout) return undefined;
-    const what = heard.anything
-      ? "did not load overtime's guard"
-      : "gave no output, not even that overtime's guard had loaded,";
-    const span = formatSpan(timeouts.startTimeout);
-    return {
-      how: 'failed',
-      why: `Claude Code ${what} within ${span}, so no prompt was sent. Try \`overtime-ctl doctor --live\`.`,
-    };
-  }
-  const answered = seen.result && seen.backgroundAgents === 0;
-  if (answered || silence < timeouts.silenceTimeout) return undefined;
-  return { how: 'dud', why: `Claude Code hung, with no output for ${formatSpan(timeouts.silenceTimeout)}` };
 }

@@ -1,4 +1,5 @@
 import { textOf } from '../claude/rows.ts';
+import { followCommands, type RunningCommands } from '../claude/running-commands.ts';
 import { blocksOf, type StreamEvent } from '../claude/stream.ts';
 import type { Limit } from '../limits/limit.ts';
 import { limitInRecord, windDownInRecord } from '../limits/structured.ts';
@@ -17,6 +18,7 @@ export type Witness = {
   usd: number;
   toolCalls: number;
   backgroundAgents: number;
+  commands: RunningCommands;
   windows: Windows;
   /** The limit ahead of which Claude Code has told the model to wrap up. */
   woundDown?: Limit;
@@ -26,10 +28,18 @@ export type Witness = {
 };
 
 export function newWitness(): Witness {
-  return { lastText: '', usd: 0, toolCalls: 0, backgroundAgents: 0, windows: {} };
+  return {
+    lastText: '',
+    usd: 0,
+    toolCalls: 0,
+    backgroundAgents: 0,
+    commands: { byTask: new Map(), calls: new Map() },
+    windows: {},
+  };
 }
 
 export function witness(seen: Witness, event: StreamEvent, now: number): void {
+  followCommands(seen.commands, event);
   if (event.type === 'result') {
     seen.result = event;
     for (const { costUSD } of Object.values(event.model_usage_since_last_result ?? {})) seen.usd += costUSD;

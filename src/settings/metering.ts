@@ -1,4 +1,6 @@
+import { MINUTE, SECOND } from '../system/clock.ts';
 import { amount, tokens } from './amount-kinds.ts';
+import { duration } from './kinds.ts';
 import { prices } from './prices.ts';
 import { keyIn, optional, setting, type ValuesOf } from './setting.ts';
 import { surveyTable } from './survey.ts';
@@ -9,6 +11,11 @@ export const METERING = {
   warnAt: optional(tokens, 'Tokens in five hours that stand for 95% when Claude Code gives no figure. Unset: 90,000.', {
     variable: 'CLAUDE_OVERTIME_WARN_AT',
   }),
+  silenceTimeout: setting(
+    duration(SECOND, 1),
+    30 * MINUTE,
+    'A run silent this long has hung, and polling this long is a loop. A plain number is seconds.',
+  ),
   prices: setting(prices, {}, "Models' prices, in US dollars per million tokens."),
 };
 

@@ -1,7 +1,8 @@
-import { type HookInput, type HookReply, stop } from '../claude/payloads.ts';
+import { type HookInput, type HookReply, stop, tellAgent } from '../claude/payloads.ts';
 import { type Session, sessionOf } from '../claude/session.ts';
 import { formatAmount } from '../settings/amount.ts';
 import { meteringSettings } from '../settings/metering.ts';
+import { formatSpan } from '../system/clock.ts';
 import { pause } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import {
@@ -17,10 +18,11 @@ import {
 } from './budget.ts';
 import { currentReading } from './cache.ts';
 import { type Glance, glance } from './glance.ts';
-import { noteStep, REPEATS } from './loops.ts';
+import { type Loop, noteStep } from './loops.ts';
 import { type Prices, totalOf } from './prices.ts';
 
-type Verdict = { halt: Halt } | { warning: string } | undefined;
+/** `warning` is for the user, and `advice` for the agent. */
+type Verdict = { halt: Halt } | { warning?: string; advice?: string } | undefined;
 type Measure = { status: BudgetStatus; near: boolean };
 
 const WARN_AT_PERCENT = 80;
@@ -29,18 +31,24 @@ const TRANSCRIPT_LAG = 200;
 /** Nearer to the cap than this, or than a few recent steps, a step that is not written yet could be the last. */
 const NEAR = { usd: 2, tokens: 200_000, steps: 3 };
 
-/** For PostToolBatch, and for Stop, which is all that a goal's turns without tools pass through. */
-export function fuseAtStep(input: HookInput, { alwaysWatchLoops = false } = {}): Verdict {
+/**
+ * For PostToolBatch, and for Stop, which is all that a goal's turns without tools pass through. A run gives its
+ * job's terms, and is watched for loops with or without a budget.
+ */
+export function fuseAtStep(input: HookInput, run?: { silenceTimeout: number }): Verdict {
   const { session_id: id } = input;
-  const { prices, sessionBudget } = meteringSettings();
+  const { prices, sessionBudget, silenceTimeout } = meteringSettings();
   const budget = budgetInForce(id, sessionBudget);
   const halt = readHalt(id);
   if (halt) return { halt };
 
-  const cycle = budget || alwaysWatchLoops ? noteStep(input) : undefined;
-  if (cycle) return blow(id, { cap: 'loop', message: loopMessage(input, cycle) });
-  if (!budget) return undefined;
+  const loop = budget || run ? noteStep(input, run?.silenceTimeout ?? silenceTimeout, Date.now()) : undefined;
+  if (loop?.warned) return blow(id, loopHalt(input, loop));
+  const verdict = budget && budgetAtStep(input, budget, prices);
+  return loop ? { ...verdict, advice: loopAdvice(loop) } : verdict;
+}
 
+function budgetAtStep(input: HookInput, budget: Budget, prices: Prices): Verdict {
   const { status, near } = measure(input, budget, prices);
   if (!near) return judge(input, status);
   pause(TRANSCRIPT_LAG);
@@ -52,8 +60,11 @@ export function checkBudget(input: HookInput, budget: Budget, prices: Prices): V
   return judge(input, measure(input, budget, prices).status);
 }
 
-export function replyTo(verdict: Verdict): HookReply | undefined {
-  return verdict && ('halt' in verdict ? stop(verdict.halt.message) : { systemMessage: verdict.warning });
+export function replyTo(input: HookInput, verdict: Verdict): HookReply | undefined {
+  if (!verdict) return undefined;
+  if ('halt' in verdict) return stop(verdict.halt.message);
+  const { warning, advice } = verdict;
+  return { systemMessage: warning, ...(advice && tellAgent(input, advice)) };
 }
 
 /** A glance will do while the cap is far off. */
@@ -103,12 +114,20 @@ export function budgetHalt({ spent, cap, unknownModels }: BudgetStatus): Halt {
   return { cap: 'budget', message };
 }
 
-function loopMessage({ agent_id, tool_calls }: HookInput, cycle: number): string {
+function loopAdvice(loop: Loop): string {
+  return `overtime: you have made ${describeLoop(loop)}. One more round halts the session. Do something different, or say that you are blocked. To wait for something, run one background command that exits when it is ready, and end your turn.`;
+}
+
+function loopHalt({ agent_id, tool_calls }: HookInput, loop: Loop): Halt {
   const [call] = tool_calls ?? [];
-  const what = cycle === 1 ? 'the same call with the same result' : `the same ${cycle} calls with the same results`;
   const last = oneLine(`${call?.tool_name} ${JSON.stringify(call?.tool_input)}`, 100);
-  return (
-    `overtime halted this session: ${agent_id ? 'a subagent' : 'the agent'} made ${what} ${REPEATS} times, last ${last}\n` +
-    'To go on: /budget-reset, then say what to do differently.'
-  );
+  const message =
+    `overtime halted this session: ${agent_id ? 'a subagent' : 'the agent'} made ${describeLoop(loop)}, last ${last}\n` +
+    'To go on: /budget-reset, then say what to do differently.';
+  return { cap: 'loop', message };
+}
+
+function describeLoop({ length, rounds, polledFor }: Loop): string {
+  const what = length === 1 ? 'the same call with the same result' : `the same ${length} calls with the same results`;
+  return `${what} ${polledFor === undefined ? `${rounds} times` : `for ${formatSpan(polledFor)}`}`;
 }

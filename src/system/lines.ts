@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { allocate } from './bytes.ts';
 import { unlessMissing } from './files.ts';
 
@@ -34,6 +35,19 @@ export function* linesBackward(path: string, needles: string[]): Generator<strin
   } finally {
     closeSync(fd);
   }
+}
+
+/** Calls `handle` with each line of a stream. Unlike readline it never splits at U+2028, which JSON leaves unescaped. */
+export function onLines(stream: Readable, handle: (line: string) => void): void {
+  let begun = '';
+  stream.setEncoding('utf8');
+  stream.on('data', (chunk: string) => {
+    const lines = chunk.split('\n');
+    lines[0] = begun + lines[0];
+    begun = lines.pop() ?? '';
+    for (const line of lines) handle(line);
+  });
+  stream.on('end', () => begun && handle(begun));
 }
 
 function* matchesBackward(lines: Buffer, needles: string[]): Generator<string> {

@@ -22,7 +22,7 @@ export async function stopMarked(jobId: string, graceMs: number): Promise<void> 
   const found = new Map<number, ProcessId>();
   const sweep = (name: NodeJS.Signals): boolean => {
     for (const [pid, known] of found) if (!isAlive(known)) found.delete(pid);
-    for (const pid of markedFamily(`OVERTIME_JOB=${jobId}`, [...found.keys()])) {
+    for (const pid of markedFamily(jobId, [...found.keys()]).keys()) {
       // A second TERM tells some programs to skip their clean-up.
       if (found.has(pid) && name === 'SIGTERM') continue;
       const target = identify(pid);
@@ -32,6 +32,24 @@ export async function stopMarked(jobId: string, graceMs: number): Promise<void> 
   };
   if (await waitFor(() => sweep('SIGTERM'), graceMs, 50)) return;
   await waitFor(() => sweep('SIGKILL'), 10 * SECOND, 50);
+}
+
+/**
+ * The command lines of a job's processes that have got away from `main`, without their own children. Where `isWrapper`
+ * holds, the children are given instead.
+ */
+export function detachedCommands(
+  jobId: string,
+  main: number | undefined,
+  isWrapper: (command: string) => boolean,
+): string[] {
+  const family = markedFamily(jobId, []);
+  const describe = (pid: number): string[] => {
+    const command = processTable.commandOf(pid).trim();
+    if (!isWrapper(command)) return command ? [command] : [];
+    return [...family].flatMap(([child, parent]) => (parent === pid ? describe(child) : []));
+  };
+  return [...family].flatMap(([pid, parent]) => (pid === main || family.has(parent) ? [] : describe(pid)));
 }
 
 /** False if the process has gone or is not this user's. */
@@ -47,16 +65,16 @@ export function descends(pid: number, ancestor: number): boolean {
   return lineage(pid, processTable.list('')).has(ancestor);
 }
 
-/** Marked processes, those `known` from before, and their descendants; never this process or its ancestors. */
-function markedFamily(mark: string, known: number[]): Set<number> {
-  const rows = processTable.list(mark).filter(({ pid }) => pid !== process.pid);
+/** Marked processes, those `known` from before, and their descendants, each with its parent; never this process or its ancestors. */
+function markedFamily(jobId: string, known: number[]): Map<number, number> {
+  const rows = processTable.list(`OVERTIME_JOB=${jobId}`).filter(({ pid }) => pid !== process.pid);
   const children = new Map<number, number[]>(rows.map(({ parent }) => [parent, []]));
   for (const { pid, parent } of rows) children.get(parent)?.push(pid);
   const family = new Set([...known, ...rows.filter(({ marked }) => marked).map(({ pid }) => pid)]);
   for (const pid of family) for (const child of children.get(pid) ?? []) family.add(child);
 
   for (const pid of lineage(process.ppid, rows)) family.delete(pid);
-  return family;
+  return new Map(rows.filter(({ pid }) => family.has(pid)).map(({ pid, parent }) => [pid, parent]));
 }
 
 /** A process and all its ancestors. */

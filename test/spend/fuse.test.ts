@@ -142,15 +142,51 @@ describe('the loop fuse', () => {
     const tool_input = { command, description: `Try ${Math.random()}` };
     return step(
       { agent_id, tool_calls: [{ tool_name: 'Bash', tool_input, tool_response }] },
-      { alwaysWatchLoops: true },
+      { silenceTimeout: 60_000 },
     );
   };
-  const tripsAt = (steps, make) => Array.from({ length: steps }, (_, index) => make(index)).findIndex(Boolean) + 1;
+  const tripsAt = (steps, make) =>
+    Array.from({ length: steps }, (_, index) => make(index)).findIndex((verdict) => verdict?.halt) + 1;
 
   test.for([1, 2, 3, 4])('trips on the fifth round of a cycle of %d', (length) => {
     call('something else');
     expect(tripsAt(30, (index) => call(`make ${index % length}`))).toBe(5 * length);
     expect(call('anything').halt).toEqual({ cap: 'loop', message: expect.stringContaining('make') });
+  });
+
+  test.for([1, 3])('warns the agent once, a round before it halts a cycle of %d', (length) => {
+    const verdicts = Array.from({ length: 5 * length }, (_, index) => call(`make ${index % length}`));
+    expect(verdicts.flatMap((verdict, index) => (verdict?.advice ? [index + 1] : []))).toEqual([4 * length]);
+  });
+
+  test('spares an agent that heeds the warning', () => {
+    expect(tripsAt(12, (index) => call(index === 4 ? 'cat log' : index < 9 ? 'make' : `edit ${index}`))).toBe(0);
+  });
+
+  describe('with time passing', () => {
+    beforeEach(() => {
+      vi.useFakeTimers({ toFake: ['Date'] });
+      return () => vi.useRealTimers();
+    });
+    const after = (seconds, command) => {
+      vi.advanceTimersByTime(seconds * 1000);
+      return call(command);
+    };
+
+    test('lets polling go on until silenceTimeout, then warns, then halts', () => {
+      const verdicts = Array.from({ length: 8 }, () => after(10, 'sleep 3; gh run view'));
+      expect(verdicts.slice(0, 6).filter(Boolean)).toEqual([]);
+      expect(verdicts[6].advice).toContain('the same call with the same result for 1m');
+      expect(verdicts[7].halt.cap).toBe('loop');
+    });
+
+    test('sees the wait in a cycle whose sleep is a call of its own', () => {
+      expect(tripsAt(20, (index) => after(2, index % 2 ? 'gh run view' : 'sleep 2'))).toBe(0);
+    });
+
+    test('does not take a slow model for polling', () => {
+      expect(tripsAt(9, () => after(10, 'ls'))).toBe(5);
+    });
   });
 
   test('lets polling go on while its output changes', () => {

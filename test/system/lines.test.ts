@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { linesBackward } from '../../src/system/lines.ts';
+import { linesBackward, onLines } from '../../src/system/lines.ts';
 
 test('reading backward finds exactly the lines that a plain filter would, across chunk borders', () => {
   const file = join(process.env.HOME, 'lines');
@@ -22,4 +24,20 @@ test('reading backward finds exactly the lines that a plain filter would, across
 
 test('a missing file has no lines', () => {
   expect([...linesBackward(join(process.env.HOME, 'none'), ['x'])]).toEqual([]);
+});
+
+test('a stream splits at newlines alone, however its bytes arrive', async () => {
+  const line = fc.string({ unit: fc.constantFrom('a', '\u2028', '\r', 'é', '😀'), minLength: 1 });
+  await fc.assert(
+    fc.asyncProperty(fc.array(line), fc.integer({ min: 1, max: 9 }), async (lines, size) => {
+      const stream = new PassThrough();
+      const got = [];
+      onLines(stream, (each) => got.push(each));
+      const bytes = Buffer.from(lines.join('\n'));
+      for (let at = 0; at < bytes.length; at += size) stream.write(bytes.subarray(at, at + size));
+      await once(stream.end(), 'end');
+      expect(got).toEqual(lines);
+    }),
+    { seed: 1 },
+  );
 });

@@ -13,3 +13,14 @@ export function describeJobsAround(cwd: string): string {
     })
     .join('\n');
 }
+
+/** Warns a session that has just opened of an agent at work in the same files. */
+export function describeRunAround(cwd: string): string {
+  return liveJobs()
+    .filter(({ phase, tree }) => phase.state === 'running' && isWithin(cwd, tree.top))
+    .map(
+      ({ id, task }) =>
+        `overtime: job ${id}, "${oneLine(task.summary, 50)}", is running in this project, and may change or commit the files that you work on. Watch it: overtime-ctl logs -f ${id}. Stop it: overtime-ctl cancel ${id}`,
+    )
+    .join('\n');
+}

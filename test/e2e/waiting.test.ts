@@ -1,0 +1,52 @@
+import { EventEmitter, once } from 'node:events';
+import { describe, test } from 'vitest';
+import { bash, inTurn } from '../support/mock-api.ts';
+import { DONE, night, processesWith } from '../support/night.ts';
+import { background, killedIn, WAITING } from '../support/waiting.ts';
+
+describe.concurrent('a run', () => {
+  test('waits for background work and wakes the agent, and names the servers that it kills', async (context) => {
+    const { expect } = context;
+    const world = await night(context, { config: { exitTimeout: '1s' } });
+    const job = await world.run(
+      inTurn(
+        { tools: [background('sleep 4201 # npm run dev').tool, bash('nohup sleep 4202 >/dev/null 2>&1 &').tool] },
+        background('sleep 3; exit 7'),
+        WAITING,
+        bash('node -e "setTimeout(() => {}, 3500)"', { timeout: 500 }),
+        { text: 'That should pass.\nOVERTIME: done' },
+        { text: 'All\u2028finished.\nOVERTIME: done' },
+      ),
+    );
+    expect(job).toMatchObject({ state: 'done', reason: 'All finished.' });
+    expect(world.record(job.id).run.attempts).toBe(1);
+    expect(world.runs()[3].turn).toMatch(/<task-notification>.*exit code 7/);
+    expect(world.runs()[5].turn).toMatch(/<task-notification>.*exit code 0/);
+    expect(await killedIn(world, job.id)).toEqual([
+      ['sleep 4201 # npm run dev', false],
+      ['sleep 4202', false],
+    ]);
+    expect((await world.box.cli(['report', job.id])).stdout).toMatch(/Killed +sleep 4201 # npm run dev, sleep 4202/);
+    expect(await processesWith(world.box, 'sleep 420')).toEqual([]);
+  });
+
+  test('lets an agent poll, warns one that loops, and tells a session that opens beside it', async (context) => {
+    const { expect } = context;
+    const world = await night(context);
+    const polls = Array(6).fill(bash('sleep 1; echo in_progress'));
+    const answer = inTurn(...polls, ...Array(4).fill(bash('ls')), DONE);
+    const user = new EventEmitter();
+    const opened = once(user, 'told');
+    const { id } = await world.start(async ({ turn }) => {
+      const reply = answer();
+      if (turn.includes('One more round')) await opened;
+      return reply;
+    });
+    await expect.poll(() => world.runs().length).toBeGreaterThan(0);
+    const term = await world.claude.open();
+    await term.see(`job ${id}`);
+    user.emit('told');
+    expect((await world.ended(id)).state).toBe('done');
+    expect(world.runs().map(({ turn }) => turn.includes('One more round'))).toEqual([...Array(10).fill(false), true]);
+  });
+});
