@@ -2,7 +2,7 @@ import { describeLimit } from '../limits/limit.ts';
 import { limitInText } from '../limits/text.ts';
 import { draftResumeNote } from '../run/project-files.ts';
 import { inspect, uncommitted } from '../snapshots/repository.ts';
-import { takeSnapshotAndList } from '../snapshots/take.ts';
+import { IN_HOME, takeSnapshotAndList } from '../snapshots/take.ts';
 import { formatMoment } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
@@ -20,7 +20,7 @@ export async function rescueSubagentWork(failure: string, cwd: string, now: numb
     ({ snapshot, changes }) => ({
       saved: snapshot
         ? `The work is saved in snapshot ${snapshot.name}.`
-        : 'There is no snapshot, as this is not a git repository.',
+        : `There is no snapshot, as ${IN_HOME}.`,
       changes,
     }),
     async (error: unknown) => ({ saved: `The snapshot failed: ${messageOf(error)}`, changes: await uncommitted(top) }),

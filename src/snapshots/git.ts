@@ -1,17 +1,43 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { Readable } from 'node:stream';
 import { execa } from 'execa';
 import { Failure } from '../system/errors.ts';
+import { unlessMissing } from '../system/files.ts';
+import { homeDir } from '../system/folders.ts';
+import { isWithin } from '../system/paths.ts';
 import { configEnv, gitEnv } from './environment.ts';
 import { type RawPath, shown } from './paths.ts';
 
 /** One work tree. `commonDir` differs from `gitDir` in a linked one. */
 export type Repository = { top: string; gitDir: string; commonDir: string; env: NodeJS.ProcessEnv };
 
-type Place = Pick<Repository, 'top' | 'env'>;
+/** Where git runs. */
+export type Place = Pick<Repository, 'top' | 'env'>;
 
-/** The work tree around `dir`; undefined if git finds none there, or is not installed. */
+/**
+ * The work tree that is the project of a session in `dir`. One that holds the home folder, as for dotfiles, is not;
+ * nor is one that ignores `dir`.
+ */
 export async function locate(dir: string, env: NodeJS.ProcessEnv = process.env): Promise<Repository | undefined> {
+  const repo = await workTreeAround(dir, env);
+  if (!repo || isHomeOrAbove(repo.top, env)) return undefined;
+  const inside = relative(repo.top, realPath(dir));
+  const ignored = inside !== '' && (await ask(repo, ['check-ignore', '--quiet', '--', `./${inside}`])) !== undefined;
+  return ignored ? undefined : repo;
+}
+
+export function isHomeOrAbove(dir: string, env: NodeJS.ProcessEnv = process.env): boolean {
+  return isWithin(realPath(homeDir(env)), realPath(dir));
+}
+
+/** With links resolved, and in the file system's own spelling. */
+export function realPath(path: string): string {
+  return unlessMissing(() => realpathSync.native(path)) ?? path;
+}
+
+/** Undefined if git finds none there, or is not installed. */
+export async function workTreeAround(dir: string, env: NodeJS.ProcessEnv): Promise<Repository | undefined> {
   const place = { top: dir, env: gitEnv(env) };
   // All three in git's spelling, so that they compare. On macOS `dir` may differ from it in case or in accents' form.
   const paths = ['--path-format=absolute', '--show-toplevel', '--absolute-git-dir', '--git-common-dir'];
@@ -30,7 +56,7 @@ export async function locateNested(outer: Repository, path: RawPath): Promise<Re
 }
 
 /** Runs git and returns its output. Strings in and out hold one character per byte, as a `RawPath` does. */
-export async function git(place: Place, args: string[], input: string | Buffer = ''): Promise<string> {
+export async function git(place: Place, args: string[], input: Input = ''): Promise<string> {
   const result = await run(place, args, input);
   if (!result.failed) return result.stdout;
   const cause = shown(result.stderr ?? '').trim() || result.shortMessage;
@@ -61,15 +87,16 @@ export function joinZ(fields: string[]): string {
   return fields.map((field) => `${field}\0`).join('');
 }
 
+type Input = string | Buffer | Readable;
 type Outcome = { failed: boolean; stdout: string; stderr?: string; shortMessage?: string };
 
-function run({ top, env }: Place, args: string[], input: string | Buffer): Promise<Outcome> {
+function run({ top, env }: Place, args: string[], input: Input): Promise<Outcome> {
   return execa('git', args, {
     cwd: top,
     // Without this, `git status` rewrites the index, and the user's own commands can trip over its lock.
     env: { ...env, GIT_OPTIONAL_LOCKS: '0' },
     extendEnv: false,
-    ...(input.length > 0
+    ...(input instanceof Readable || input.length > 0
       ? { input: typeof input === 'string' ? Buffer.from(input, 'latin1') : input }
       : { stdin: 'ignore' as const }),
     encoding: 'latin1',

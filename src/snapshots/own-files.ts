@@ -9,5 +9,5 @@ export const OWN_FILES = [
 ];
 
 export function isOwnFile(path: string): boolean {
-  return OWN_FILES.some((own) => (own.endsWith('/') ? path.startsWith(own) : path === own));
+  return OWN_FILES.some((own) => (own.endsWith('/') ? `${path}/`.startsWith(own) : path === own));
 }

@@ -36,3 +36,17 @@ export function quoted(path: RawPath): string {
   });
   return escaped === path ? path : `"${escaped}"`;
 }
+
+export function raw(path: string): RawPath {
+  return Buffer.from(path).toString('latin1');
+}
+
+/** The top of the work tree is `''`. */
+export function childOf(folder: RawPath, name: RawPath): RawPath {
+  return folder === '' ? name : `${folder}/${name}`;
+}
+
+/** Whether `path` is one of `roots` or lies below one. */
+export function isUnder(path: RawPath, roots: Set<RawPath>): boolean {
+  return roots.has(path) || parentsOf(path).some((parent) => roots.has(parent));
+}

@@ -1,6 +1,5 @@
-import { ask, locate, locateNested, type Repository } from './git.ts';
+import { ask, locate, type Repository } from './git.ts';
 import { type RawPath, shown } from './paths.ts';
-import { digest, scan } from './scan.ts';
 import { readStatus } from './status.ts';
 
 export type Uncommitted = { status: string; path: string };
@@ -12,11 +11,6 @@ export async function inspect(dir: string, env?: NodeJS.ProcessEnv): Promise<Pos
   if (!repo) return undefined;
   const [ref, head] = await Promise.all([ask(repo, ['symbolic-ref', '--quiet', 'HEAD']), headOf(repo)]);
   return { top: repo.top, branch: ref?.replace(/^refs\/heads\//, ''), head };
-}
-
-/** Changes when HEAD or any content that is not ignored does. A huge file is judged by its size and time. */
-export async function fingerprint(dir: string, env?: NodeJS.ProcessEnv): Promise<string | undefined> {
-  return fingerprintOf(await locate(dir, env));
 }
 
 /** As `git status --porcelain` lists them, with paths from the top of the work tree. */
@@ -31,14 +25,4 @@ export function listed({ changes }: { changes: { code: string; path: RawPath }[]
 
 export function headOf(repo: Repository): Promise<string | undefined> {
   return ask(repo, ['rev-parse', '--quiet', '--verify', 'HEAD']);
-}
-
-async function fingerprintOf(repo: Repository | undefined): Promise<string | undefined> {
-  if (!repo) return undefined;
-  const found = await scan(repo);
-  const rest: string[] = [];
-  for (const { path, why, stamp } of found.skipped) {
-    rest.push(`${path} ${why === 'another repository' ? await fingerprintOf(await locateNested(repo, path)) : stamp}`);
-  }
-  return digest(found, rest.sort());
 }

@@ -1,94 +1,123 @@
-import { existsSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
-import { DAY, SECOND } from '../system/clock.ts';
-import { parseIfValid } from '../system/json.ts';
+import { MINUTE } from '../system/clock.ts';
+import { Failure, messageOf } from '../system/errors.ts';
+import { makePrivateDir, readText, writeAtomic } from '../system/files.ts';
+import { stateDir } from '../system/folders.ts';
+import { parseJson } from '../system/json.ts';
 import { withLock } from '../system/lock.ts';
-import { ask, git, type Repository } from './git.ts';
-import { PATCH_FOLDER } from './own-files.ts';
-import { lookAt, parentsOf } from './paths.ts';
+import { configEnv } from './environment.ts';
+import type { Place } from './git.ts';
+import type { Project } from './project.ts';
 
-const KEEP = { atLeast: 10, atMost: 100, forMs: 14 * DAY };
-
-/** The body of a snapshot commit's message. The refs are the record: `git clean -x` deletes the patches. */
-const Summary = v.object({
-  version: v.literal(1),
-  /** Orders snapshots even when the clock is set back. */
-  serial: v.number(),
+const Snapshot = v.object({
+  name: v.string(),
   at: v.number(),
   reason: v.string(),
   branch: v.optional(v.string()),
   head: v.optional(v.string()),
+  /** How many files were uncommitted. Outside git, all are. */
   files: v.number(),
+  /** What was too large or unreadable, from the top of the project. */
   skipped: v.array(v.string()),
   conflicted: v.boolean(),
-  digest: v.string(),
+  /** The git tree that holds it. Equal for equal snapshots. */
+  tree: v.string(),
+  /** It was taken in format 1, which knew nothing of ignored files. */
+  migrated: v.optional(v.boolean()),
 });
-export type Summary = v.InferOutput<typeof Summary>;
+export type Snapshot = v.InferOutput<typeof Snapshot>;
 
-export type Snapshot = Summary & { name: string; ref: string; patch: string };
+/** In the order of taking, which holds even when the clock is set back. Newest first. */
+const Catalog = v.object({ version: v.literal(2), top: v.string(), snapshots: v.array(Snapshot) });
+export type Catalog = v.InferOutput<typeof Catalog>;
 
-/** This work tree's snapshots, newest first. */
-export async function listSnapshots(repo: Repository): Promise<Snapshot[]> {
-  const lines = await ask(repo, ['for-each-ref', '--format=%(refname) %(contents:body)', refFolder(repo)]);
-  const patches = patchFolder(repo);
-  return [...(lines ?? '').matchAll(/(?<=^|\n)\S+\/([\d-]+) ([^\n]+)/g)]
-    .flatMap(([, name = '', body]) => {
-      const summary = parseIfValid(Summary, body);
-      return summary ? [named(repo, name, summary, patches)] : [];
-    })
-    .sort((a, b) => b.serial - a.serial);
+const SETTINGS = {
+  'core.compression': '1',
+  // These would turn away names that are fine where the project lies.
+  'core.protectNTFS': 'false',
+  'core.protectHFS': 'false',
+  'core.attributesFile': '/dev/null',
+  // One pack for each snapshot: a loose object takes a whole block of the disk.
+  'fastimport.unpackLimit': '0',
+};
+
+/** The folder that holds every project's store. */
+export function storesDir(env?: NodeJS.ProcessEnv): string {
+  return join(stateDir(env), 'snapshots');
 }
 
-export function named(repo: Repository, name: string, summary: Summary, patches = patchFolder(repo)): Snapshot {
-  return { name, ...summary, ref: `${refFolder(repo)}/${name}`, patch: join(patches, `${name}.patch`) };
+/** A bare repository of the project's own, so that no project waits for another's lock. */
+export function storeDir({ top, env }: Project): string {
+  const label = basename(top).replace(/[^\w-]/g, '_');
+  return join(storesDir(env), `${label.slice(0, 40)}-${createHash('sha256').update(top).digest('hex').slice(0, 12)}`);
 }
 
-export function statusFile({ patch }: Snapshot): string {
-  return patch.replace(/\.patch$/, '.status.txt');
+/** Where to run git on the store, out of reach of the user's configuration, attributes and hooks. */
+export function storeOf(project: Project): Place {
+  const dir = storeDir(project);
+  const isolated = { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', ...configEnv({}, SETTINGS) };
+  return { top: dir, env: { PATH: project.env.PATH, HOME: dir, GIT_DIR: dir, ...isolated } };
 }
 
-/** The commit that holds what was staged: the last parent, as in a stash. */
-export function stagedCommit({ ref, head }: Snapshot): string {
-  return `${ref}^${head ? 2 : 1}`;
+/** One process at a time takes, restores or prunes a project's snapshots. */
+export function withStore<T>(project: Project, work: () => Promise<T>): Promise<T> {
+  const dir = storeDir(project);
+  return withLock(dir, () => {
+    if (!existsSync(join(dir, 'HEAD'))) create(dir);
+    return work();
+  });
 }
 
-/** One process at a time takes or restores a work tree's snapshots. */
-export function withStore<T>(repo: Repository, work: () => Promise<T>): Promise<T> {
-  return withLock(join(repo.gitDir, 'overtime-snapshots'), work);
+/** Newest first. */
+export function listSnapshots(project: Project): Snapshot[] {
+  return readCatalog(storeDir(project))?.snapshots ?? [];
 }
 
-/** Drops old snapshots from `all`, which is newest first, and those of work trees removed long ago. */
-export async function prune(repo: Repository, all: Snapshot[], now: number): Promise<void> {
-  const old = all.filter(({ at }, rank) => rank >= KEEP.atMost || (rank >= KEEP.atLeast && now - at > KEEP.forMs));
-  if (old.length === 0) return;
-  const refs = [...old.map(({ ref }) => ref), ...(await abandoned(repo, now))];
-  await git(repo, ['update-ref', '--stdin'], Buffer.from(refs.map((ref) => `delete ${ref}\n`).join('')));
-  for (const file of old.flatMap((snapshot) => [snapshot.patch, statusFile(snapshot)])) rmSync(file, { force: true });
+export function findSnapshot(project: Project, name: string): Snapshot | undefined {
+  return listSnapshots(project).find((snapshot) => snapshot.name === name);
 }
 
-async function abandoned(repo: Repository, now: number): Promise<string[]> {
-  const lines = await ask(repo, [
-    'for-each-ref',
-    '--format=%(refname) %(committerdate:unix)',
-    'refs/overtime/worktrees',
-  ]);
-  return [...(lines ?? '').matchAll(/^(refs\/overtime\/(worktrees\/[^/]+)\/\S+) (\d+)$/gm)]
-    .filter(([, , folder = '', time]) => {
-      return now - Number(time) * SECOND > KEEP.forMs && !existsSync(join(repo.commonDir, folder));
-    })
-    .map(([, ref = '']) => ref);
+export function readCatalog(dir: string): Catalog | undefined {
+  const file = join(dir, 'snapshots.json');
+  const text = readText(file);
+  try {
+    return text === undefined ? undefined : parseJson(Catalog, text);
+  } catch (error) {
+    throw new Failure(`Cannot read ${file} (${messageOf(error)}). Update overtime, or move that folder away.`);
+  }
 }
 
-/** Shared refs, because `git gc` in one work tree does not see the private refs of another. */
-function refFolder({ gitDir, commonDir }: Repository): string {
-  return gitDir === commonDir ? 'refs/overtime/snapshots' : `refs/overtime/worktrees/${basename(gitDir)}`;
+export function writeCatalog(project: Project, snapshots: Snapshot[]): void {
+  const catalog: Catalog = { version: 2, top: project.top, snapshots };
+  writeAtomic(join(storeDir(project), 'snapshots.json'), JSON.stringify(catalog));
 }
 
-/** A cloned repository may bring a `.claude` that is a link to anywhere. */
-function patchFolder({ top, gitDir }: Repository): string {
-  const inProject = [...parentsOf(PATCH_FOLDER), PATCH_FOLDER].every(
-    (path) => lookAt(top, path)?.isDirectory() ?? true,
-  );
-  return inProject ? join(top, PATCH_FOLDER) : join(gitDir, basename(PATCH_FOLDER));
+export function refOf(name: string): string {
+  return `refs/snapshots/${name}`;
+}
+
+/** The local time as `20270102-231500`. */
+export function nameFor(at: number): string {
+  const local = new Date(at - new Date(at).getTimezoneOffset() * MINUTE).toISOString();
+  return local.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+}
+
+/** `wanted`, numbered if that is taken. */
+export function freeName(wanted: string, all: Snapshot[]): string {
+  const taken = new Set(all.map(({ name }) => name));
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
+  return name;
+}
+
+/** Not by `git init`, whose hash function and format of refs depend on its version. */
+function create(dir: string): void {
+  for (const folder of ['objects/pack', 'refs']) makePrivateDir(join(dir, folder));
+  // This outranks every .gitattributes in the project.
+  writeAtomic(join(dir, 'info/attributes'), '* -text -eol -filter -ident -working-tree-encoding !diff\n');
+  writeAtomic(join(dir, 'config'), '[core]\nrepositoryformatversion = 0\nbare = true\n');
+  writeAtomic(join(dir, 'HEAD'), 'ref: refs/heads/unused\n');
 }

@@ -1,25 +1,34 @@
-import { existsSync } from 'node:fs';
-import { MINUTE } from '../system/clock.ts';
-import { writeCommits } from './commits.ts';
+import { join } from 'node:path';
+import { messageOf } from '../system/errors.ts';
 import { excludeIn } from './exclude.ts';
-import { locate, locateNested, type Repository } from './git.ts';
+import { git } from './git.ts';
+import { migrate } from './migrate.ts';
+import { isOwnFile } from './own-files.ts';
 import { writePatch } from './patch.ts';
-import { type RawPath, shown } from './paths.ts';
+import { shown } from './paths.ts';
+import { type Project, projectAt } from './project.ts';
+import { tidy } from './prune.ts';
 import { listed, type Uncommitted } from './repository.ts';
-import { digest, type Scan, scan } from './scan.ts';
-import { readStatus } from './status.ts';
-import { listSnapshots, named, prune, type Snapshot, withStore } from './store.ts';
+import { stagedOf } from './staged.ts';
+import { readStatus, type Status } from './status.ts';
+import { type Cache, readCache, writeCache } from './store/cache.ts';
+import { isOwnGit, type Survey, survey } from './store/survey.ts';
+import { writeTree } from './store/write.ts';
+import { freeName, listSnapshots, nameFor, refOf, type Snapshot, storeOf, withStore, writeCatalog } from './store.ts';
 
-type Saved = { snapshot: Snapshot; found: Scan; all: Snapshot[] };
+/** Why a session there has no snapshot. */
+export const IN_HOME = 'the session is in your home folder or above it, not in a project';
 
-/** Saves the uncommitted work around `dir`, changing none of it. Undefined outside git. */
+type Saved = { snapshot: Snapshot; status?: Status };
+
+/** Saves the project around `dir`, changing none of it. Undefined in the home folder and above. */
 export async function takeSnapshot(
   dir: string,
   reason: string,
   env?: NodeJS.ProcessEnv,
 ): Promise<Snapshot | undefined> {
-  const repo = await locate(dir, env);
-  return repo && snapshotOf(repo, reason);
+  const project = await projectAt(dir, env);
+  return project && (await take(project, reason)).snapshot;
 }
 
 /** As `takeSnapshot`, with what `uncommitted` would list, which in a large tree is dear to ask twice. */
@@ -27,72 +36,84 @@ export async function takeSnapshotAndList(
   dir: string,
   reason: string,
 ): Promise<{ snapshot?: Snapshot; changes: Uncommitted[] }> {
-  const repo = await locate(dir);
-  if (!repo) return { changes: [] };
-  const { snapshot, found } = await saveWithNested(repo, reason);
-  return { snapshot, changes: listed(found) };
+  const project = await projectAt(dir);
+  if (!project) return { changes: [] };
+  const { snapshot, status } = await take(project, reason);
+  return { snapshot, changes: status ? listed(status) : [] };
 }
 
-export async function snapshotOf(repo: Repository, reason: string): Promise<Snapshot> {
-  return (await saveWithNested(repo, reason)).snapshot;
+export async function snapshotOf(project: Project, reason: string): Promise<Snapshot> {
+  return (await take(await refreshed(project), reason)).snapshot;
 }
 
-async function saveWithNested(repo: Repository, reason: string): Promise<Omit<Saved, 'all'>> {
-  const { snapshot, found } = await withStore(repo, async () => {
-    const saved = await save(repo, reason);
-    // The work is safe by now; what cannot be pruned is tried again next time.
-    await prune(repo, saved.all, Date.now()).catch(() => {});
-    return saved;
-  });
-  for (const { path, why } of found.skipped) {
-    // Listed as not stored either way, so a broken one need not fail the whole.
-    if (why === 'another repository') await snapshotNested(repo, path, reason).catch(() => {});
+/** What a snapshot would lack, as absolute paths, or why there would be none. Stores nothing. */
+export async function surveySnapshot(
+  dir: string,
+  env?: NodeJS.ProcessEnv,
+): Promise<{ unsaved: string[] } | { none: string }> {
+  const project = await projectAt(dir, env);
+  if (!project) return { none: IN_HOME };
+  try {
+    return { unsaved: skippedIn((await look(project)).found).map((path) => join(project.top, path)) };
+  } catch (error) {
+    return { none: messageOf(error) };
   }
-  return { snapshot, found };
+}
+
+/** The same folder, which may have gained or lost its git folder. */
+export async function refreshed({ top, env }: Project): Promise<Project> {
+  const now = await projectAt(top, env);
+  return now?.top === top ? now : { top, env };
 }
 
 /** For a caller that holds the store. Reuses the newest snapshot if nothing has changed since. */
-export async function save(repo: Repository, reason: string, also: RawPath[] = []): Promise<Saved> {
-  await excludeIn(repo);
-  const [found, all] = await Promise.all([scan(repo, also), listSnapshots(repo)]);
-  const skipped = found.skipped.map(({ path }) => shown(path));
-  const staged = found.changes.filter(({ code }) => !/^[ ?]/.test(code)).map(({ path, staged }) => [path, staged]);
-  const state = digest(found, [found.branch, found.conflicted, staged, skipped]);
+export async function save(project: Project, reason: string): Promise<Saved> {
+  const { status, cache, found } = await look(project);
+  const all = listSnapshots(project);
+  const at = Date.now();
+  const name = freeName(nameFor(at), all);
+  const position = {
+    branch: status?.branch && shown(status.branch),
+    head: status?.head,
+    conflicted: status?.conflicted ?? false,
+  };
+  const manifest = {
+    ...position,
+    staged: status ? stagedOf(status) : [],
+    ignored: status?.ignored.filter((path) => !isOwnFile(path)) ?? [],
+    unseen: [...found.passed, ...found.unreadable, ...found.tooLarge].sort(),
+  };
+  const tree = await writeTree(project, name, { source: project, cache, listing: found.listing, manifest });
 
   let [snapshot] = all;
-  if (snapshot?.digest !== state) {
-    const at = Date.now();
-    snapshot = named(repo, freeName(at, all), {
-      version: 1,
-      serial: (snapshot?.serial ?? 0) + 1,
-      at,
-      reason,
-      branch: found.branch && shown(found.branch),
-      head: found.head,
-      files: found.written.length + found.deleted.length,
-      skipped,
-      conflicted: found.conflicted,
-      digest: state,
-    });
-    await writeCommits(repo, snapshot, found);
-    all.unshift(snapshot);
-  } else if (existsSync(snapshot.patch)) return { snapshot, found, all };
-  await writePatch(repo, snapshot, found);
-  return { snapshot, found, all };
+  if (snapshot?.tree === tree) await git(storeOf(project), ['update-ref', '-d', refOf(name)]);
+  else {
+    const files = status?.changes.length ?? [...found.listing.values()].reduce((sum, one) => sum + one.files.length, 0);
+    snapshot = { name, at, reason, ...position, files, skipped: skippedIn(found), tree };
+    writeCatalog(project, [snapshot, ...all]);
+  }
+  // The work is safe by now, also in a project that cannot be written to.
+  await Promise.allSettled([writePatch(project, snapshot, status), writeCache(project, tree, found.listing)]);
+  return { snapshot, status };
 }
 
-/** A submodule or nested repository with uncommitted work gets a snapshot of its own. */
-async function snapshotNested(outer: Repository, path: RawPath, reason: string): Promise<void> {
-  const repo = await locateNested(outer, path);
-  if (repo && (await readStatus(repo)).changes.length > 0) await snapshotOf(repo, reason);
+async function take(project: Project, reason: string): Promise<Saved> {
+  // What cannot be moved or pruned now is tried again next time.
+  if ('gitDir' in project) await Promise.allSettled([excludeIn(project), migrate(project)]);
+  return withStore(project, async () => {
+    const saved = await save(project, reason);
+    await tidy(project, Date.now()).catch(() => {});
+    return saved;
+  });
 }
 
-/** The local time as `20270102-231500`, numbered if that is taken. */
-function freeName(at: number, all: Snapshot[]): string {
-  const local = new Date(at - new Date(at).getTimezoneOffset() * MINUTE).toISOString();
-  const time = local.slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
-  const taken = new Set(all.map(({ name }) => name));
-  let name = time;
-  for (let number = 2; taken.has(name); number++) name = `${time}-${number}`;
-  return name;
+async function look(project: Project): Promise<{ status?: Status; cache: Cache; found: Survey }> {
+  // A repository that git cannot read is saved as plain files.
+  const asked = 'gitDir' in project ? readStatus(project).catch(() => undefined) : undefined;
+  const [status, cache] = await Promise.all([asked, readCache(project)]);
+  return { status, cache, found: survey(project, cache, status?.ignored) };
+}
+
+function skippedIn({ tooLarge, unreadable }: Survey): string[] {
+  return [...tooLarge, ...unreadable].filter((path) => !isOwnGit(path)).map(shown);
 }

@@ -2,13 +2,13 @@ import { join, resolve } from 'node:path';
 
 // The paths that hooks need at every step are made without `join`, which Node would first have to compile.
 
-export function homeDir(): string {
-  return process.env.HOME || process.getBuiltinModule('node:os').homedir();
+export function homeDir(env: NodeJS.ProcessEnv = process.env): string {
+  return env.HOME || process.getBuiltinModule('node:os').homedir();
 }
 
 /** units/hook.sh works out the same path. */
-export function stateDir(): string {
-  return `${xdg('XDG_STATE_HOME', '.local/state')}/overtime`;
+export function stateDir(env: NodeJS.ProcessEnv = process.env): string {
+  return `${xdg('XDG_STATE_HOME', '.local/state', env)}/overtime`;
 }
 
 /** What overtime remembers about one Claude Code session. units/hook.sh tests for files in it. */
@@ -26,7 +26,7 @@ export function packageFile(...parts: string[]): string {
   return join(__dirname, __dirname.endsWith('/dist') ? '..' : '../..', ...parts);
 }
 
-function xdg(variable: string, fallback: string): string {
-  const value = process.env[variable];
-  return value?.[0] === '/' ? resolve(value) : resolve(homeDir(), fallback);
+function xdg(variable: string, fallback: string, env: NodeJS.ProcessEnv = process.env): string {
+  const value = env[variable];
+  return value?.[0] === '/' ? resolve(value) : resolve(homeDir(env), fallback);
 }

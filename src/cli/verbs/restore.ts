@@ -1,6 +1,16 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { locate } from '../../snapshots/git.ts';
+import { applyChanges } from '../../snapshots/apply.ts';
+import { itemsIn } from '../../snapshots/differences.ts';
+import { isHomeOrAbove, workTreeAround } from '../../snapshots/git.ts';
+import { migrate } from '../../snapshots/migrate.ts';
+import { patchFiles } from '../../snapshots/patch.ts';
+import { type Project, projectAt } from '../../snapshots/project.ts';
+import { storedProjects } from '../../snapshots/prune.ts';
+import { isOwnGit } from '../../snapshots/store/survey.ts';
+import { listDir, makePrivateDir } from '../../system/files.ts';
+import { isWithin } from '../../system/paths.ts';
 import { type Restored, restoreSnapshot } from '../../snapshots/restore.ts';
 import { listSnapshots, type Snapshot } from '../../snapshots/store.ts';
 import { formatMoment } from '../../system/clock.ts';
@@ -9,28 +19,56 @@ import { Failure, Misuse } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { show } from '../output.ts';
 
-const NONE = 'This work tree has no snapshots. overtime takes one at every limit and before every run.';
+const NONE = 'This project has no snapshots. overtime takes one at every limit and before every run.';
 const MOST_PATHS = 20;
 
 export function define(command: Command): void {
   command
     .argument('[snapshot]', 'a name from the list, the start of one, or "latest"')
+    .option('--to <folder>', 'copy its files to a new folder, and leave the project as it is')
     .option('--json', 'print JSON')
-    .action(async (typed: string | undefined, { json }: { json?: boolean }) => {
-      const repo = await locate(process.cwd());
-      if (!repo) throw new Failure('There are no snapshots outside a git work tree. Run this in your project.');
-      const all = await listSnapshots(repo);
+    .action(async (typed: string | undefined, { json, to }: { json?: boolean; to?: string }) => {
+      const project = await projectHere();
+      const all = listSnapshots(project);
+      const record = (snapshot: Snapshot): object => recordOf(project, snapshot);
+      if (typed === undefined && to !== undefined) throw new Misuse('Name the snapshot to copy, or say "latest".');
       if (typed === undefined) return show(all.map(record), json, () => renderList(all));
       const target = choose(all, typed);
-      const done = await restoreSnapshot(repo, target);
+      if (to !== undefined) {
+        const folder = await copyOut(project, target, resolve(to));
+        return show({ copied: record(target), to: folder }, json, () => `Copied ${target.name} to ${folder}.`);
+      }
+      if (isHomeOrAbove(project.top))
+        throw new Failure(`This is a snapshot of your whole home folder. Copy it out with: overtime-ctl restore ${target.name} --to FOLDER`);
+      const done = await restoreSnapshot(project, target);
       show({ restored: record(target), ...done, undo: record(done.undo) }, json, () => renderRestored(target, done));
     });
+}
+
+/** Outside git, where nothing marks the top of a project, it is the nearest folder that has snapshots. */
+async function projectHere(): Promise<Project> {
+  const { env } = process;
+  const repo = await workTreeAround(process.cwd(), env);
+  if (repo) await migrate(repo);
+  const here = (await projectAt(process.cwd())) ?? { top: process.cwd(), env };
+  if ('gitDir' in here) return here;
+  const around = storedProjects(env).filter(({ top }) => isWithin(here.top, top));
+  return around.sort((a, b) => b.top.length - a.top.length)[0] ?? here;
+}
+
+async function copyOut(project: Project, snapshot: Snapshot, folder: string): Promise<string> {
+  if (existsSync(folder) && (!statSync(folder).isDirectory() || listDir(folder).length > 0))
+    throw new Failure(`${folder} is in use. Name a new or empty folder.`);
+  const items = (await itemsIn(project, snapshot)).filter(({ path }) => !isOwnGit(path));
+  makePrivateDir(folder);
+  await applyChanges(project, items, folder);
+  return folder;
 }
 
 function choose(all: Snapshot[], typed: string): Snapshot {
   const [newest] = all;
   if (!newest) throw new Failure(NONE);
-  // People also paste the ref, or complete the path of the patch.
+  // People also complete the path of the patch.
   const wanted = typed.trim().replace(/^.*\/|\.(patch|status\.txt)$/gs, '');
   if (wanted.toLowerCase() === 'latest') return newest;
   const exact = all.find(({ name }) => name === wanted);
@@ -44,7 +82,8 @@ function choose(all: Snapshot[], typed: string): Snapshot {
   return match;
 }
 
-function record({ name, at, reason, branch, head, files, skipped, ref, patch }: Snapshot): object {
+function recordOf(project: Project, { name, at, reason, branch, head, files, skipped }: Snapshot): object {
+  const patch = patchFiles(project, name)?.patch;
   return {
     name,
     at: new Date(at).toISOString(),
@@ -53,8 +92,7 @@ function record({ name, at, reason, branch, head, files, skipped, ref, patch }: 
     head: head ?? null,
     files,
     skipped,
-    ref,
-    patch: existsSync(patch) ? patch : null,
+    patch: patch && existsSync(patch) ? patch : null,
   };
 }
 
@@ -75,8 +113,8 @@ function rows(snapshots: Snapshot[]): string {
   ]);
 }
 
-function renderRestored(target: Snapshot, { undo, written, removed, index }: Restored): string {
-  const paths = [...written.map((path) => `restored  ${path}`), ...removed.map((path) => `removed   ${path}`)];
+function renderRestored(target: Snapshot, { undo, written, removed, gitFolder, index }: Restored): string {
+  const paths = [...(gitFolder ? ['restored  .git'] : []), ...written.map((path) => `restored  ${path}`), ...removed.map((path) => `removed   ${path}`)];
   const changed = paths.length > 0 || index === 'restored';
   const was = [target.branch, target.head?.slice(0, 7) ?? 'before its first commit'].filter(Boolean).join(' ');
   const notes = {

@@ -1,0 +1,74 @@
+import { git, splitZ } from './git.ts';
+import { isUnder, lookAt, type RawPath } from './paths.ts';
+import type { Project } from './project.ts';
+import { fromTree, type Item } from './store/names.ts';
+import { readBlob, readManifest } from './store/objects.ts';
+import { isOwnGit } from './store/survey.ts';
+import { type Snapshot, storeOf } from './store.ts';
+
+export { type Item, sameItem } from './store/names.ts';
+
+export type Difference = {
+  path: RawPath;
+  from?: Item;
+  to?: Item;
+  /** By the project's repository, in either snapshot. */
+  ignored: boolean;
+  /** That of a nested repository or a submodule. */
+  inGitFolder: boolean;
+};
+
+/**
+ * What differs between two snapshots, by path. That leaves out what either did not store, the project's own git
+ * folder, and Claude Code's work trees while they exist: other sessions work in those.
+ */
+export async function differences(project: Project, a: Snapshot, b: Snapshot): Promise<Difference[]> {
+  if (a.tree === b.tree) return [];
+  const [output, ...manifests] = await Promise.all([
+    git(storeOf(project), ['diff-tree', '-r', '-z', a.tree, b.tree, '--', 'files']),
+    readManifest(project, a),
+    readManifest(project, b),
+  ]);
+  const unseen = new Set(manifests.flatMap((manifest) => manifest.unseen));
+  const ignored = new Set(manifests.flatMap((manifest) => manifest.ignored));
+  const sides = new Map<RawPath, { from?: Item; to?: Item }>();
+  const note = (side: 'from' | 'to', name: RawPath, mode = '', oid = ''): void => {
+    if (mode === '000000') return;
+    const { path, item } = fromTree(name, mode, oid);
+    sides.set(path, { ...sides.get(path), [side]: item });
+  };
+  for (const [, fromMode, toMode, fromOid, toOid, name = ''] of output.matchAll(
+    /:(\d+) (\d+) (\w+) (\w+) \w+\0files\/([^\0]+)\0/g,
+  )) {
+    note('from', name, fromMode, fromOid);
+    note('to', name, toMode, toOid);
+  }
+  return [...sides]
+    .filter(([path]) => !isOwnGit(path) && !isUnder(path, unseen) && !isInWorkTree(project.top, path))
+    .map(([path, items]) => ({
+      path,
+      ...items,
+      ignored: isUnder(path, ignored),
+      inGitFolder: /(^|\/)\.git(\/|$)/.test(path),
+    }))
+    .sort((x, y) => (x.path < y.path ? -1 : 1));
+}
+
+/** Everything that a snapshot holds, as the changes that would create it. */
+export async function itemsIn(project: Project, { tree }: Snapshot): Promise<{ path: RawPath; to: Item }[]> {
+  return splitZ(await git(storeOf(project), ['ls-tree', '-r', '-z', tree, '--', 'files'])).map((line) => {
+    const [, mode = '', oid = '', name = ''] = /^(\d+) blob (\w+)\tfiles\/(.*)$/s.exec(line) ?? [];
+    const { path, item } = fromTree(name, mode, oid);
+    return { path, to: item };
+  });
+}
+
+/** A file's bytes, or a link's target. */
+export function readItem(project: Project, { oid }: Item): Promise<Buffer> {
+  return readBlob(storeOf(project), oid);
+}
+
+function isInWorkTree(top: string, path: RawPath): boolean {
+  const root = /^\.claude\/worktrees\/[^/]+/.exec(path)?.[0];
+  return root !== undefined && lookAt(top, `${root}/.git`) !== undefined;
+}
