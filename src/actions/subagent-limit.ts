@@ -18,9 +18,7 @@ export async function rescueSubagentWork(failure: string, cwd: string, now: numb
   const top = position?.top ?? cwd;
   const { saved, changes } = await takeSnapshotAndList(top, `a subagent hit the ${describeLimit(limit)}`).then(
     ({ snapshot, changes }) => ({
-      saved: snapshot
-        ? `The work is saved in snapshot ${snapshot.name}.`
-        : `There is no snapshot, as ${IN_HOME}.`,
+      saved: snapshot ? `The work is saved in snapshot ${snapshot.name}.` : `There is no snapshot, as ${IN_HOME}.`,
       changes,
     }),
     async (error: unknown) => ({ saved: `The snapshot failed: ${messageOf(error)}`, changes: await uncommitted(top) }),

@@ -1,7 +1,7 @@
 import { git, splitZ } from './git.ts';
 import { isUnder, lookAt, type RawPath } from './paths.ts';
 import type { Project } from './project.ts';
-import { fromTree, type Item } from './store/names.ts';
+import { escaped, fromTree, type Item } from './store/names.ts';
 import { readBlob, readManifest } from './store/objects.ts';
 import { isOwnGit } from './store/survey.ts';
 import { type Snapshot, storeOf } from './store.ts';
@@ -51,12 +51,18 @@ export async function differences(project: Project, a: Snapshot, b: Snapshot): P
       ignored: isUnder(path, ignored),
       inGitFolder: /(^|\/)\.git(\/|$)/.test(path),
     }))
+    .filter((one) => (!a.migrated || knew(one, one.from, one.to)) && (!b.migrated || knew(one, one.to, one.from)))
     .sort((x, y) => (x.path < y.path ? -1 : 1));
 }
 
-/** Everything that a snapshot holds, as the changes that would create it. */
-export async function itemsIn(project: Project, { tree }: Snapshot): Promise<{ path: RawPath; to: Item }[]> {
-  return splitZ(await git(storeOf(project), ['ls-tree', '-r', '-z', tree, '--', 'files'])).map((line) => {
+/** What a snapshot holds, as the changes that would create it. */
+export async function itemsIn(
+  project: Project,
+  { tree }: Snapshot,
+  within: RawPath[] = [''],
+): Promise<{ path: RawPath; to: Item }[]> {
+  const roots = within.map((path) => `files/${escaped(path)}`);
+  return splitZ(await git(storeOf(project), ['ls-tree', '-r', '-z', tree, '--', ...roots])).map((line) => {
     const [, mode = '', oid = '', name = ''] = /^(\d+) blob (\w+)\tfiles\/(.*)$/s.exec(line) ?? [];
     const { path, item } = fromTree(name, mode, oid);
     return { path, to: item };
@@ -66,6 +72,13 @@ export async function itemsIn(project: Project, { tree }: Snapshot): Promise<{ p
 /** A file's bytes, or a link's target. */
 export function readItem(project: Project, { oid }: Item): Promise<Buffer> {
   return readBlob(storeOf(project), oid);
+}
+
+/** Format 1 knew no ignored files, no git folders, and of a committed file's permissions only the executable bit. */
+function knew({ ignored, inGitFolder }: Difference, old: Item | undefined, other: Item | undefined): boolean {
+  if (!old) return !ignored && !inGitFolder;
+  if (old.kind !== other?.kind || old.oid !== other.oid) return true;
+  return old.kind === 'file' && ((old.permissions ^ other.permissions) & 0o100) !== 0;
 }
 
 function isInWorkTree(top: string, path: RawPath): boolean {

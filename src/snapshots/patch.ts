@@ -69,7 +69,11 @@ function inOctal(header: string): string {
   return header.replace(/\\([abtnvfr"\\])/g, (_, letter) => quoted(bytes.charAt(letters.indexOf(letter))).slice(1, -1));
 }
 
-function describe({ name, at, reason, branch, head, skipped }: Snapshot, { changes }: Status, leftOut: RawPath[]): string {
+function describe(
+  { name, at, reason, branch, head, skipped }: Snapshot,
+  { changes }: Status,
+  leftOut: RawPath[],
+): string {
   const section = (title: string, lines: string[]): string => `\n${title}:\n${lines.join('\n') || '(none)'}\n`;
   const line = (path: RawPath): string => shown(quoted(path));
   const status = changes.map(({ code, path }) => `${code} ${line(path)}`);

@@ -88,7 +88,8 @@ function jobHolds({ top, env }: Project): (snapshot: Snapshot) => number {
     const records = listDir(join(jobs, id)).filter((name) => name.endsWith('.json') || name === 'events.jsonl');
     return [{ text: records.map(read).join(''), hold: existsSync(join(jobs, id, 'final')) ? ENDED : LIVE }];
   });
-  return ({ name }) => Math.max(FREE, ...holders.filter(({ text }) => text.includes(`"${name}"`)).map(({ hold }) => hold));
+  return ({ name }) =>
+    Math.max(FREE, ...holders.filter(({ text }) => text.includes(`"${name}"`)).map(({ hold }) => hold));
 }
 
 async function remove(project: Project, choose: () => Snapshot[]): Promise<void> {
@@ -106,7 +107,8 @@ async function drop(project: Project, old: Snapshot[]): Promise<void> {
   const kept = listSnapshots(project).filter(({ name }) => !names.has(name));
   writeCatalog(project, kept);
   await git(storeOf(project), ['update-ref', '--stdin'], [...names].map((name) => `delete ${refOf(name)}\n`).join(''));
-  for (const name of names) for (const file of Object.values(patchFiles(project, name) ?? {})) rmSync(file, { force: true });
+  for (const name of names)
+    for (const file of Object.values(patchFiles(project, name) ?? {})) rmSync(file, { force: true });
 }
 
 async function repack(project: Project): Promise<void> {
@@ -117,5 +119,8 @@ async function repack(project: Project): Promise<void> {
 
 function sizeOf(project: Project): number {
   const packs = join(storeDir(project), 'objects/pack');
-  return listDir(packs).reduce((sum, name) => sum + (statSync(join(packs, name), { throwIfNoEntry: false })?.size ?? 0), 0);
+  return listDir(packs).reduce(
+    (sum, name) => sum + (statSync(join(packs, name), { throwIfNoEntry: false })?.size ?? 0),
+    0,
+  );
 }

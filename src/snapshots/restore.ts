@@ -28,8 +28,7 @@ export function restoreSnapshot(given: Project, target: Snapshot): Promise<Resto
     const gitFolder = await recoverGitFolder(given, target);
     const project = await refreshed(given);
     const { snapshot: undo, status } = await save(project, `before restoring ${target.name}`);
-    const found = await differences(project, undo, target);
-    const edits = withoutLiveHistory(target.migrated ? found.filter(isKnownToFormat1) : found);
+    const edits = withoutLiveHistory(await differences(project, undo, target));
     refuseObstacles(project, edits);
 
     const index = 'gitDir' in project && status ? await restoreIndex(project, status, target) : 'unchanged';
@@ -58,12 +57,6 @@ async function restoreIndex(repo: Repository, status: Status, target: Snapshot):
     [...entries].map(([path, entry]) => ({ path, entry })),
   );
   return 'restored';
-}
-
-/** Format 1 had no ignored files, no git folders, and of a committed file's permissions only the executable bit. */
-function isKnownToFormat1({ from, to, ignored, inGitFolder }: Difference): boolean {
-  if (!to) return !ignored && !inGitFolder;
-  return from?.kind !== to.kind || from.oid !== to.oid || ((from.permissions ^ to.permissions) & 0o100) !== 0;
 }
 
 /** A nested repository that stays keeps its newer objects, so that no commit in it is ever lost to a restore. */

@@ -28,7 +28,7 @@ export async function takeSnapshot(
   env?: NodeJS.ProcessEnv,
 ): Promise<Snapshot | undefined> {
   const project = await projectAt(dir, env);
-  return project && (await take(project, reason)).snapshot;
+  return project && (await take(project, reason, writePatch)).snapshot;
 }
 
 /** As `takeSnapshot`, with what `uncommitted` would list, which in a large tree is dear to ask twice. */
@@ -38,10 +38,11 @@ export async function takeSnapshotAndList(
 ): Promise<{ snapshot?: Snapshot; changes: Uncommitted[] }> {
   const project = await projectAt(dir);
   if (!project) return { changes: [] };
-  const { snapshot, status } = await take(project, reason);
+  const { snapshot, status } = await take(project, reason, writePatch);
   return { snapshot, changes: status ? listed(status) : [] };
 }
 
+/** For overtime's own use, so it leaves no patch in the project. */
 export async function snapshotOf(project: Project, reason: string): Promise<Snapshot> {
   return (await take(await refreshed(project), reason)).snapshot;
 }
@@ -67,7 +68,7 @@ export async function refreshed({ top, env }: Project): Promise<Project> {
 }
 
 /** For a caller that holds the store. Reuses the newest snapshot if nothing has changed since. */
-export async function save(project: Project, reason: string): Promise<Saved> {
+export async function save(project: Project, reason: string, beside?: typeof writePatch): Promise<Saved> {
   const { status, cache, found } = await look(project);
   const all = listSnapshots(project);
   const at = Date.now();
@@ -93,15 +94,15 @@ export async function save(project: Project, reason: string): Promise<Saved> {
     writeCatalog(project, [snapshot, ...all]);
   }
   // The work is safe by now, also in a project that cannot be written to.
-  await Promise.allSettled([writePatch(project, snapshot, status), writeCache(project, tree, found.listing)]);
+  await Promise.allSettled([beside?.(project, snapshot, status), writeCache(project, tree, found.listing)]);
   return { snapshot, status };
 }
 
-async function take(project: Project, reason: string): Promise<Saved> {
+async function take(project: Project, reason: string, beside?: typeof writePatch): Promise<Saved> {
   // What cannot be moved or pruned now is tried again next time.
   if ('gitDir' in project) await Promise.allSettled([excludeIn(project), migrate(project)]);
   return withStore(project, async () => {
-    const saved = await save(project, reason);
+    const saved = await save(project, reason, beside);
     await tidy(project, Date.now()).catch(() => {});
     return saved;
   });

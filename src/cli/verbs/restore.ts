@@ -8,14 +8,14 @@ import { migrate } from '../../snapshots/migrate.ts';
 import { patchFiles } from '../../snapshots/patch.ts';
 import { type Project, projectAt } from '../../snapshots/project.ts';
 import { storedProjects } from '../../snapshots/prune.ts';
-import { isOwnGit } from '../../snapshots/store/survey.ts';
-import { listDir, makePrivateDir } from '../../system/files.ts';
-import { isWithin } from '../../system/paths.ts';
 import { type Restored, restoreSnapshot } from '../../snapshots/restore.ts';
+import { isOwnGit } from '../../snapshots/store/survey.ts';
 import { listSnapshots, type Snapshot } from '../../snapshots/store.ts';
 import { formatMoment } from '../../system/clock.ts';
 import { table } from '../../system/columns.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
+import { listDir, makePrivateDir } from '../../system/files.ts';
+import { isWithin } from '../../system/paths.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { show } from '../output.ts';
 
@@ -39,7 +39,9 @@ export function define(command: Command): void {
         return show({ copied: record(target), to: folder }, json, () => `Copied ${target.name} to ${folder}.`);
       }
       if (isHomeOrAbove(project.top))
-        throw new Failure(`This is a snapshot of your whole home folder. Copy it out with: overtime-ctl restore ${target.name} --to FOLDER`);
+        throw new Failure(
+          `This is a snapshot of your whole home folder. Copy it out with: overtime-ctl restore ${target.name} --to FOLDER`,
+        );
       const done = await restoreSnapshot(project, target);
       show({ restored: record(target), ...done, undo: record(done.undo) }, json, () => renderRestored(target, done));
     });
@@ -114,7 +116,11 @@ function rows(snapshots: Snapshot[]): string {
 }
 
 function renderRestored(target: Snapshot, { undo, written, removed, gitFolder, index }: Restored): string {
-  const paths = [...(gitFolder ? ['restored  .git'] : []), ...written.map((path) => `restored  ${path}`), ...removed.map((path) => `removed   ${path}`)];
+  const paths = [
+    ...(gitFolder ? ['restored  .git'] : []),
+    ...written.map((path) => `restored  ${path}`),
+    ...removed.map((path) => `removed   ${path}`),
+  ];
   const changed = paths.length > 0 || index === 'restored';
   const was = [target.branch, target.head?.slice(0, 7) ?? 'before its first commit'].filter(Boolean).join(' ');
   const notes = {

@@ -59,7 +59,11 @@ export async function writeCache(project: Project, tree: string, listing: Listin
   for (const name of indexed ? ['index.lock'] : ['index.lock', 'index']) rmSync(join(dir, name), { force: true });
   // In order, because git inserts each path into a sorted array.
   const paths = joinZ(ready.map(({ path }) => path).sort());
-  await git(onFiles(project), ['update-index', '--add', '--remove', '--replace', '--info-only', '-z', '--stdin'], paths);
+  await git(
+    onFiles(project),
+    ['update-index', '--add', '--remove', '--replace', '--info-only', '-z', '--stdin'],
+    paths,
+  );
   for (const { path, file } of ready) {
     const stats = lookAt(project.top, path);
     if (stats && identity(stats) === file[3]) file.pop();

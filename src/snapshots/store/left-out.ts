@@ -8,7 +8,8 @@ import { isPlaceholder } from '../placeholders.ts';
 import type { Project } from '../project.ts';
 
 const CACHE = /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.parcel-cache|\.sass-cache|\.turbo)$/;
-const DEPENDENCIES = /^(node_modules|bower_components|\.pnpm-store|\.tox|\.nox|\.next|\.nuxt|\.svelte-kit|\.dart_tool)$/;
+const DEPENDENCIES =
+  /^(node_modules|bower_components|\.pnpm-store|\.tox|\.nox|\.next|\.nuxt|\.svelte-kit|\.dart_tool)$/;
 
 /** Folders whose tool leaves its mark inside. */
 const MARKED: [name: RegExp, mark: string][] = [

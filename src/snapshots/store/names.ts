@@ -36,6 +36,6 @@ export function fromTree(name: RawPath, mode: string, oid: string): { path: RawP
   return { path, item: { kind: suffix?.[1] ? 'folder' : 'file', permissions, oid } };
 }
 
-function escaped(path: RawPath): RawPath {
+export function escaped(path: RawPath): RawPath {
   return path.replaceAll('%', '%25').replace(/(?<=^|\/)\.(?=git(modules)?(\/|$))/gi, '%2e');
 }
