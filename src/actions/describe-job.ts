@@ -1,3 +1,4 @@
+import { describeConfinement } from '../confine/wording.ts';
 import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
 import { promptFor } from '../run/prompt.ts';
 import { rulesFor } from '../run/rules.ts';
@@ -34,6 +35,7 @@ export function describeSchedule(
   const rows: [string, string | false | undefined][] = [
     ['Task', job.task.summary],
     ['May', powersOf(job)],
+    ['Files', !isReadOnly(job) && describeConfinement(job).text],
     ['First', checkpointOf(job)],
     ['Done', doneOf(job)],
     ['Caps', capsOf(job, fuse, now)],

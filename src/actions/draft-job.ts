@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { type Activity, readActivity } from '../claude/activity.ts';
 import { canLogIn } from '../claude/auth.ts';
-import { type Billing, billingOf, CLOUD_VARIABLES } from '../claude/billing.ts';
+import { type Billing, billingOf, choosesCloud } from '../claude/billing.ts';
 import { findClaude } from '../claude/binary.ts';
 import { startingFolder, worktreeAround } from '../claude/find-session.ts';
 import { claudeDir } from '../claude/folders.ts';
@@ -169,7 +169,7 @@ function timeFor(when: number | undefined, terms: Terms, limit: Job['limit'], bi
 /** For a session whose transcript does not say. A subscription wins, because it cannot bring a surprise bill. */
 async function guessBilling(claude: string, cwd: string): Promise<Billing> {
   const { env } = process;
-  if (CLOUD_VARIABLES.some((name) => env[name])) return 'cloud';
+  if (choosesCloud(env)) return 'cloud';
   const login = captureEnvironment(env, 'subscription', []).env;
   if (await canLogIn('subscription', { claude, cwd, env: login })) return 'subscription';
   if (env.ANTHROPIC_AUTH_TOKEN) return 'token';

@@ -8,8 +8,8 @@ const at = v.number();
 const text = v.string();
 const percent = v.optional(v.number());
 
-/** All but the first are Claude Code's: a rule, nobody there to approve, auto mode's check, or no answer from that. */
-const Refuser = v.picklist(['guard', 'rule', 'approval', 'auto-mode', 'no-check']);
+/** All but the first two are Claude Code's: a rule, nobody there to approve, auto mode's check, or no answer from that. */
+const Refuser = v.picklist(['guard', 'confinement', 'rule', 'approval', 'auto-mode', 'no-check']);
 export type Refuser = v.InferOutput<typeof Refuser>;
 
 const Refusal = v.object({

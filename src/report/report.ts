@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Billing } from '../claude/billing.ts';
+import { unconfinedWarning } from '../confine/wording.ts';
 import { readEvents } from '../jobs/events.ts';
 import { deadlineOf, type Terms } from '../jobs/job.ts';
 import { verifiedOf } from '../jobs/outcome.ts';
@@ -70,6 +71,7 @@ export async function buildReport(entry: Entry, now: number): Promise<Report> {
   const present = existsSync(job.project);
   if (!present) report.notes.push('The project folder no longer exists.');
   if (run) {
+    report.notes.push(...unconfinedWarning(job));
     const end = timeline.spans.findLast(({ kind }) => kind === 'run')?.to ?? verdict?.at ?? now;
     if (!tree.git) report.notes.push('The project is not in git, so its changes are unknown and there is no snapshot.');
     else if (existsSync(tree.top)) {

@@ -12,6 +12,7 @@ export const REFUSERS: Record<Refuser, string> = {
   rule: "Claude Code's permissions",
   approval: "Claude Code's permissions",
   'auto-mode': "auto mode's check",
+  confinement: 'the confinement',
   'no-check': "auto mode's check",
 };
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { confineRun, sandboxPaths } from '../confine/confine.ts';
 import { pushBlockEnv } from '../guard/push-block.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
 import { deadlineReached, reserveReached } from '../jobs/caps.ts';
@@ -6,7 +7,7 @@ import { readEvents, readRefusals, recordEvent } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import { isEmpowered, type Run, type StartedJob } from '../jobs/job.ts';
 import { fingerprint } from '../snapshots/repository.ts';
-import { removeSandboxLeftovers, sandboxGitEnv, sandboxGitPaths } from '../snapshots/sandbox.ts';
+import { removeSandboxLeftovers, sandboxGitEnv } from '../snapshots/sandbox.ts';
 import { meter } from '../spend/meter.ts';
 import { recordWindows } from '../spend/windows.ts';
 import { DAY } from '../system/clock.ts';
@@ -42,17 +43,18 @@ export async function attempt(
   const before = await fingerprint(tree.top, env);
   const meteredBefore = meter(job.run.session.transcript);
   const allowance = allowanceOf(job, meteredBefore);
-  const recordDenials = denialRecorder(id, redact);
   let reported = '';
   try {
-    const pinned = await writeRunFiles(job, env, nonce);
+    const confinement = await confineRun(job, env);
+    const recordDenials = denialRecorder(id, redact, confinement?.explain);
+    const pinned = await writeRunFiles(job, env, nonce, confinement?.env);
     const supervised = await supervise({
       jobId: id,
       file: job.setup.claude,
       args: runArguments(job, allowance?.dollars),
       cwd: job.project,
       // Claude Code would otherwise stop waiting for a long background subagent.
-      env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '0', ...env },
+      env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '0', ...env, ...confinement?.env },
       prompt: promptFor(job, pause, readResumeNote(tree.top, (job.limit?.at ?? job.createdAt) - DAY / 2)),
       nonce,
       timeouts: terms,
@@ -92,7 +94,12 @@ export async function attempt(
 }
 
 /** Returns the variables that they pin. */
-async function writeRunFiles(job: StartedJob, env: Environment, nonce: string): Promise<Environment> {
+async function writeRunFiles(
+  job: StartedJob,
+  env: Environment,
+  nonce: string,
+  confining?: Environment,
+): Promise<Environment> {
   const { project, terms } = job;
   const noPush = await pushBlockEnv(project, env);
   const pinned = {
@@ -102,7 +109,11 @@ async function writeRunFiles(job: StartedJob, env: Environment, nonce: string): 
     OVERTIME_NONCE: nonce,
     OVERTIME_PID: String(process.pid),
   };
-  const settings = runSettings(job, pinned, terms.sandbox ? await sandboxGitPaths(project, env) : undefined);
+  const settings = runSettings(
+    job,
+    { ...pinned, ...confining },
+    terms.sandbox ? await sandboxPaths(job, env) : undefined,
+  );
   const rules = rulesFor(job);
   writeAtomic(jobFile(job.id, 'rules.md'), rules);
   showRules(job.id, job.tree.top, rules);

@@ -1,5 +1,7 @@
+import { textOf } from '../claude/rows.ts';
 import { blocksOf, type StreamEvent } from '../claude/stream.ts';
 import { subjectOf } from '../claude/tools.ts';
+import type { Confinement } from '../confine/confine.ts';
 import { type Refusal, type Refuser, readRefusals, recordEvent } from '../jobs/events.ts';
 import { clip } from '../system/text.ts';
 
@@ -11,8 +13,12 @@ export function recordRefusal(id: string, refusal: Omit<Refusal, 'at' | 'type'>,
   recordEvent(id, { type: 'refusal', ...refusal, input: shown(input, redact), reason: shown(reason, redact) });
 }
 
-/** Records the calls that Claude Code itself denies, as they happen. The guard records its own. */
-export function denialRecorder(id: string, redact: Redact): (event: StreamEvent) => void {
+/** Records the calls that Claude Code itself or the confinement denies, as they happen. The guard records its own. */
+export function denialRecorder(
+  id: string,
+  redact: Redact,
+  explain?: Confinement['explain'],
+): (event: StreamEvent) => void {
   const pending = new Map<string | undefined, Call>();
   const record = (callId: string | undefined, by: Refuser, reason: string): void => {
     const call = pending.get(callId);
@@ -25,7 +31,11 @@ export function denialRecorder(id: string, redact: Redact): (event: StreamEvent)
   return (event) => {
     for (const block of blocksOf(event)) {
       if (block.type === 'tool_use') pending.set(block.id, { tool: block.name ?? '', input: subjectOf(block.input) });
-      else if (block.type === 'tool_result' && !block.is_error) pending.delete(block.tool_use_id);
+      if (block.type !== 'tool_result') continue;
+      const barred =
+        pending.get(block.tool_use_id)?.tool === 'Bash' && explain?.(textOf(block.content), !!block.is_error);
+      if (barred) record(block.tool_use_id, 'confinement', barred);
+      else if (!block.is_error) pending.delete(block.tool_use_id);
     }
     if (event.subtype === 'permission_denied' && event.decision_reason_type !== 'hook') {
       record(event.tool_use_id, ...causeOf(event));

@@ -38,8 +38,8 @@ export function runSettings(job: Job, pinned: Environment, sandboxPaths: object 
     },
     sandbox: job.terms.sandbox
       ? {
-          filesystem: sandboxPaths,
           ...sandbox,
+          filesystem: sandboxPaths,
           enabled: true,
           failIfUnavailable: true,
           allowUnsandboxedCommands: false,

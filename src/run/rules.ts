@@ -1,3 +1,4 @@
+import { confinementRule } from '../confine/wording.ts';
 import { commits, isReadOnly, type Job, type Terms } from '../jobs/job.ts';
 
 const AFTER_FAILURE: Record<Terms['onFailure'], string> = {
@@ -25,6 +26,7 @@ export function rulesFor(job: Job): string {
     commits(job) &&
       'At every third commit overtime shows you the task again. Check the work against it, and turn back if it has drifted.',
     `Never push. Finish this task only, inside ${top}.`,
+    writes && confinementRule(job),
     !writes && 'The session is in plan mode: read and plan, but change nothing.',
     ...job.terms.rules,
   ].filter(Boolean);
