@@ -27,11 +27,7 @@ export function describeSchedule(
   width?: number,
 ): string {
   const when = formatMoment(job.dueAt, now);
-  const { droppedEnv } = job.setup;
-  const dropped =
-    droppedEnv.length > 3
-      ? `${droppedEnv.slice(0, 3).join(', ')} and ${droppedEnv.length - 3} more`
-      : droppedEnv.join(', ');
+  const { droppedEnv, heldEnv = [] } = job.setup;
   const rows: [string, string | false | undefined][] = [
     ['Task', job.task.summary],
     ['May', powersOf(job)],
@@ -40,7 +36,11 @@ export function describeSchedule(
     ['Done', doneOf(job)],
     ['Caps', capsOf(job, fuse, now)],
     ['Awake', !dryRun && (hold ? describeHold(hold, now) : 'Not known yet. Look again with `overtime-ctl status`.')],
-    ['Note', dropped && `The run will not see ${dropped}. The passEnv setting lets secrets through.`],
+    ['Note', droppedEnv.length > 0 && `The run will not see ${some(droppedEnv)}, which could bill another account.`],
+    [
+      'Note',
+      heldEnv.length > 0 && `A reboot or logout loses ${some(heldEnv)}. The passEnv setting keeps secrets on disk.`,
+    ],
     ...notes.map((note): [string, string] => ['Note', note]),
     ['Cancel', !dryRun && cancel],
   ];
@@ -91,4 +91,8 @@ function capsOf({ terms, setup }: Job, fuse: Amount | undefined, now: number): s
   ];
   const credits = setup.billing === 'subscription' ? (terms.allowCredits ? ', then credits' : ', never credits') : '';
   return `${caps.filter(Boolean).join(', ')}. Billed to ${PAYERS[setup.billing]}${credits}.`;
+}
+
+function some(names: string[]): string {
+  return names.length > 3 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
 }

@@ -7,6 +7,7 @@ import { startingFolder, worktreeAround } from '../claude/find-session.ts';
 import { claudeDir } from '../claude/folders.ts';
 import { launchIn } from '../claude/launch.ts';
 import type { Session } from '../claude/session.ts';
+import { learnSecretsOf } from '../jobs/blanking.ts';
 import type { Job, Terms } from '../jobs/job.ts';
 import { resumeTime } from '../jobs/next.ts';
 import { readNote } from '../jobs/session-notes.ts';
@@ -14,6 +15,7 @@ import { describeLimit, waitingHelps } from '../limits/limit.ts';
 import { captureEnvironment, type Environment } from '../run/environment.ts';
 import { givenTask, historyOf, taskOf } from '../run/task.ts';
 import { chooseScheduler } from '../schedulers/choose.ts';
+import { redact } from '../secrets/redact.ts';
 import { type Amount, formatTokens } from '../settings/amount.ts';
 import { surveySettings } from '../settings/load.ts';
 import type { Settings } from '../settings/table.ts';
@@ -72,7 +74,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   if (errors.length > 0) throw new Failure(errors.join('\n'));
   const claude = findClaude(settings.claudeBin);
   const billing = billingOf(history) ?? (await guessBilling(claude, project));
-  const { env, dropped } = captureEnvironment(process.env, billing, settings.passEnv);
+  const { env, dropped, held } = captureEnvironment(process.env, billing, settings.passEnv);
 
   const terms = termsOf(request, settings, billing);
   const activity = readActivity(session.transcript);
@@ -100,11 +102,14 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
       addedDirs: history.addedDirs,
       launch,
       droppedEnv: dropped,
+      heldEnv: held,
     },
     terms,
     phase: { state: 'waiting' },
   };
 
+  learnSecretsOf(job);
+  task.summary = redact(task.summary);
   const notes = [...warnings, ...notesOn(job, request, activity, now)];
   if (terms.until !== undefined && terms.until <= job.dueAt) {
     throw new Misuse(

@@ -69,7 +69,7 @@ export async function armJob({ job, env, notes, fuse }: Draft): Promise<Schedule
   let checked: boolean;
   try {
     saveJob(job);
-    saveEnvironment(job.id, env);
+    saveEnvironment(job, env);
     recordEvent(job.id, {
       type: 'wait',
       until: job.dueAt,

@@ -8,7 +8,7 @@ import { markRead } from '../jobs/unread.ts';
 import type { FinalState } from '../jobs/verdict.ts';
 import { armedJobs, looksArmed } from '../schedulers/health.ts';
 import type { SchedulerName } from '../schedulers/scheduler.ts';
-import { surveySettings } from '../settings/load.ts';
+import { loadSettings } from '../settings/load.ts';
 import { DAY, MINUTE } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { changedAt, listDir, writeAtomic } from '../system/files.ts';
@@ -41,7 +41,7 @@ export async function sweep(now: number, thorough = false): Promise<Swept> {
   if (existsSync(stateDir())) {
     if (!thorough && now - changedAt(stamp) < DAY) return swept;
     try {
-      swept.pruned = prune(now - surveySettings().settings.keepDays * DAY);
+      swept.pruned = prune(now - loadSettings().keepDays * DAY);
       writeAtomic(stamp, '', { durable: false });
     } catch (error) {
       swept.problems.push(`Pruning: ${messageOf(error)}`);

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { Limit } from '../limits/limit.ts';
+import { redactRecord } from '../secrets/redact.ts';
 import { appendLine, readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { jobFile } from './files.ts';
@@ -41,7 +42,7 @@ export type JobEvent = v.InferOutput<typeof JobEvent>;
 type Untimed<Event> = Event extends unknown ? Omit<Event, 'at'> : never;
 
 export function recordEvent(id: string, event: Untimed<JobEvent>, at = Date.now()): void {
-  appendLine(jobFile(id, 'events.jsonl'), JSON.stringify({ at, ...event }));
+  appendLine(jobFile(id, 'events.jsonl'), JSON.stringify(redactRecord({ at, ...event })));
 }
 
 export function readEvents(id: string): JobEvent[] {

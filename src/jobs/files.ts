@@ -22,6 +22,12 @@ type JobFile =
   | `anchor-${string}`
   /** Secret: the session's environment. Deleted when the job ends. */
   | 'env.json'
+  /** The path of the file in the runtime folder that holds the job's secrets. That file and this go when the job ends. */
+  | 'secrets-path'
+  /** The environment without its secrets, for `start` after the job has ended. */
+  | 'env-outline.json'
+  /** What it takes to recognise the secrets that the job has met. */
+  | 'fingerprints.json'
   /** The run's permissions and hooks. Deleted whenever the step exits. */
   | 'permissions.json'
   /** The morning report as a page, once it has been asked for. */

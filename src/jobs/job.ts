@@ -53,8 +53,10 @@ const Setup = v.object({
   effort: v.optional(text),
   addedDirs: v.array(text),
   launch: Launch,
-  /** Names of the secret-looking variables that the run does not get. */
+  /** Names of the rival logins, which the run does not get. */
   droppedEnv: v.array(text),
+  /** Names of the variables whose values lie in the runtime folder. */
+  heldEnv: v.optional(v.array(text)),
 });
 
 const Phase = v.variant('state', [
@@ -133,6 +135,8 @@ export const Job = v.object({
   limit: v.optional(v.object({ ...Limit.entries, at: time })),
   setup: Setup,
   terms: Terms,
+  /** Paths of the fields, such as `task.text`, that have a secret blanked out. */
+  blanked: v.optional(v.array(text)),
   phase: Phase,
   run: v.optional(Run),
 });

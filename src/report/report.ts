@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { Billing } from '../claude/billing.ts';
 import { unconfinedWarning } from '../confine/wording.ts';
+import { learnSecretsOf } from '../jobs/blanking.ts';
 import { readEvents } from '../jobs/events.ts';
 import { deadlineOf, type Terms } from '../jobs/job.ts';
 import { verifiedOf } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
 import { type Summary, summarize } from '../jobs/summary.ts';
+import { redactRecord } from '../secrets/redact.ts';
 import { type SpendOverTime, spendBetween } from '../spend/meter.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
 import { type AgentLog, readAgentLog } from './agent-log.ts';
@@ -33,6 +35,11 @@ export type Report = Summary &
   };
 
 export async function buildReport(entry: Entry, now: number): Promise<Report> {
+  if (entry.job) learnSecretsOf(entry.job);
+  return redactRecord(await gather(entry, now));
+}
+
+async function gather(entry: Entry, now: number): Promise<Report> {
   const { id, job, verdict } = entry;
   const timeline = timelineOf(readEvents(id), entry, now);
   const report: Report = {

@@ -6,6 +6,8 @@ import { deadlineReached, reserveReached } from '../jobs/caps.ts';
 import { readEvents, readRefusals, recordEvent } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
 import { isEmpowered, type Run, type StartedJob } from '../jobs/job.ts';
+import { learnProject } from '../secrets/learn.ts';
+import { redact, redactRecord } from '../secrets/redact.ts';
 import { fingerprint } from '../snapshots/repository.ts';
 import { removeSandboxLeftovers, sandboxGitEnv } from '../snapshots/sandbox.ts';
 import { meter } from '../spend/meter.ts';
@@ -16,10 +18,11 @@ import { clip } from '../system/text.ts';
 import { allowanceOf } from './allowance.ts';
 import { denialRecorder } from './denials.ts';
 import { endingOf, limitEnding } from './ending.ts';
-import { type Environment, redactor } from './environment.ts';
+import type { Environment } from './environment.ts';
 import { runHalt } from './halt.ts';
 import { type Attempted, judge } from './judge.ts';
-import { entriesIn, writeLog } from './log.ts';
+import { logEvent, writeLog } from './log.ts';
+import { describeLoss } from './lost-secrets.ts';
 import { runArguments, runSettings } from './permissions.ts';
 import { readResumeNote, removeRunFiles, showRules } from './project-files.ts';
 import { promptFor, readVerdictIn } from './prompt.ts';
@@ -38,15 +41,16 @@ export async function attempt(
   interrupted: () => Ending | undefined,
 ): Promise<Attempted> {
   const { id, tree, terms } = job;
-  const redact = redactor(env);
   const nonce = randomUUID();
   const before = await fingerprint(tree.top, env);
   const meteredBefore = meter(job.run.session.transcript);
   const allowance = allowanceOf(job, meteredBefore);
+  const loss = describeLoss(job, env);
+  if (loss) warnOnce(id, loss);
   let reported = '';
   try {
     const confinement = await confineRun(job, env);
-    const recordDenials = denialRecorder(id, redact, confinement?.explain);
+    const recordDenials = denialRecorder(id, confinement?.explain);
     const pinned = await writeRunFiles(job, env, nonce, confinement?.env);
     const supervised = await supervise({
       jobId: id,
@@ -55,12 +59,12 @@ export async function attempt(
       cwd: job.project,
       // Claude Code would otherwise stop waiting for a long background subagent.
       env: { CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS: '0', ...env, ...confinement?.env },
-      prompt: promptFor(job, pause, readResumeNote(tree.top, (job.limit?.at ?? job.createdAt) - DAY / 2)),
+      prompt: promptFor(job, pause, readResumeNote(tree.top, (job.limit?.at ?? job.createdAt) - DAY / 2), loss),
       nonce,
       timeouts: terms,
-      onStderr: (text) => writeLog(id, { type: 'stderr', text }, redact),
+      onStderr: (text) => writeLog(id, { type: 'stderr', text }),
       onEvent(event, { windows }) {
-        for (const entry of entriesIn(event)) writeLog(id, entry, redact);
+        logEvent(job, event);
         // A halt denies whatever call comes next.
         if (event.type !== 'result' || !runHalt(id)) recordDenials(event);
         if (event.subtype === 'init') noteLostAutoMode(job, event.permissionMode);
@@ -72,6 +76,7 @@ export async function attempt(
       mustStop: (seen) => interrupted() ?? breach(job, seen, Date.now()),
     });
     const { seen } = supervised;
+    learnProject(tree.top);
     const after = await fingerprint(tree.top, env);
     // Without a fingerprint, a call is the only sign of a change.
     const changed = before === undefined ? seen.toolCalls > readRefusals(id).length : before !== after;
@@ -83,10 +88,10 @@ export async function attempt(
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
       lastMessage: seen.lastText ? clip(redact(readVerdictIn(seen.lastText).rest), 8000) : job.run.lastMessage,
     };
-    const said = endingOf(supervised, { halt, changed, now: Date.now() });
+    const said = endingOf(redactRecord(supervised), { halt, changed, now: Date.now() });
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
     const judged = await judge({ ...job, run }, said, { env: { ...env, ...pinned }, after, mustStop: stopsVerify });
-    return { run: judged.run, ending: { ...judged.ending, why: redact(judged.ending.why) } };
+    return judged;
   } finally {
     removeRunFiles(id);
     if (terms.sandbox) await removeSandboxLeftovers(job.project, env);
@@ -114,7 +119,7 @@ async function writeRunFiles(
     { ...pinned, ...confining },
     terms.sandbox ? await sandboxPaths(job, env) : undefined,
   );
-  const rules = rulesFor(job);
+  const rules = redact(rulesFor(job));
   writeAtomic(jobFile(job.id, 'rules.md'), rules);
   showRules(job.id, job.tree.top, rules);
   writeAtomic(jobFile(job.id, 'permissions.json'), JSON.stringify(settings, null, 2));
@@ -145,7 +150,10 @@ function halted(cap: string | undefined): Ending | undefined {
 function noteLostAutoMode(job: StartedJob, mode: string | undefined): void {
   if (job.setup.permissionMode !== 'auto' || mode === 'auto') return;
   const instead = isEmpowered(job) ? 'the guard alone checked its commands' : 'whatever would prompt was denied';
-  const text = `Auto mode was unavailable, so ${instead}.`;
-  if (!readEvents(job.id).some((event) => event.type === 'warning' && event.text === text))
-    recordEvent(job.id, { type: 'warning', text });
+  warnOnce(job.id, `Auto mode was unavailable, so ${instead}.`);
+}
+
+function warnOnce(id: string, text: string): void {
+  if (!readEvents(id).some((event) => event.type === 'warning' && event.text === text))
+    recordEvent(id, { type: 'warning', text });
 }

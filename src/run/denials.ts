@@ -2,31 +2,32 @@ import { textOf } from '../claude/rows.ts';
 import { blocksOf, type StreamEvent } from '../claude/stream.ts';
 import { subjectOf } from '../claude/tools.ts';
 import type { Confinement } from '../confine/confine.ts';
+import { recallSecrets } from '../jobs/blanking.ts';
 import { type Refusal, type Refuser, readRefusals, recordEvent } from '../jobs/events.ts';
+import { redact } from '../secrets/redact.ts';
 import { clip } from '../system/text.ts';
 
 type Call = Pick<Refusal, 'tool' | 'input'>;
-type Redact = (text: string) => string;
 
-export function recordRefusal(id: string, refusal: Omit<Refusal, 'at' | 'type'>, redact: Redact): void {
+export function recordRefusal(id: string, refusal: Omit<Refusal, 'at' | 'type'>): void {
   const { input, reason } = refusal;
-  recordEvent(id, { type: 'refusal', ...refusal, input: shown(input, redact), reason: shown(reason, redact) });
+  recallSecrets(id);
+  recordEvent(id, { type: 'refusal', ...refusal, input: shown(input), reason: shown(reason) });
 }
 
 /** Records the calls that Claude Code itself or the confinement denies, as they happen. The guard records its own. */
 export function denialRecorder(
   id: string,
-  redact: Redact,
   explain?: Confinement['explain'],
 ): (event: StreamEvent) => void {
   const pending = new Map<string | undefined, Call>();
   const record = (callId: string | undefined, by: Refuser, reason: string): void => {
     const call = pending.get(callId);
-    if (call) recordRefusal(id, { ...call, by, reason }, redact);
+    if (call) recordRefusal(id, { ...call, by, reason });
     pending.delete(callId);
   };
   const isOnRecord = ({ tool, input }: Call): boolean =>
-    readRefusals(id).some((known) => known.tool === tool && known.input === shown(input, redact));
+    readRefusals(id).some((known) => known.tool === tool && known.input === shown(input));
 
   return (event) => {
     for (const block of blocksOf(event)) {
@@ -54,6 +55,6 @@ function causeOf({ decision_reason_type: type, decision_reason: reason = '' }: S
   return /unavailable/i.test(reason) ? ['no-check', "Auto mode's check did not answer."] : ['auto-mode', reason];
 }
 
-function shown(text: string, redact: Redact): string {
+function shown(text: string): string {
   return clip(redact(text), 500);
 }

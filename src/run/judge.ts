@@ -2,9 +2,10 @@ import type { Ending } from '../jobs/after-attempt.ts';
 import { type Refusal, readRefusals, recordEvent } from '../jobs/events.ts';
 import { commits, isEmpowered, isReadOnly, type Run, type StartedJob } from '../jobs/job.ts';
 import { HOW_TO_EMPOWER } from '../jobs/powers.ts';
+import { redact } from '../secrets/redact.ts';
 import { fingerprint, uncommitted } from '../snapshots/repository.ts';
 import { oneLine } from '../system/text.ts';
-import { type Environment, redactor } from './environment.ts';
+import type { Environment } from './environment.ts';
 import { writeLog } from './log.ts';
 import { runVerification } from './verify.ts';
 
@@ -65,15 +66,14 @@ async function uncommittedWork(job: StartedJob, env: Environment): Promise<Endin
 
 async function verify(job: StartedJob, command: string, done: Ending, context: Context): Promise<Attempted> {
   const { env, after, mustStop } = context;
-  const redact = redactor(env);
-  writeLog(job.id, { type: 'call', tool: 'verify', text: command }, redact);
+  writeLog(job.id, { type: 'call', tool: 'verify', text: command });
   const { failure, stopped, ...result } = await runVerification(job, command, env, mustStop);
   if (stopped) {
     recordEvent(job.id, { type: 'verify', command, failure: 'was stopped before it finished' });
     return { ending: stopped, run: job.run };
   }
   const output = redact(result.output).slice(-SHOWN_OUTPUT);
-  if (output) writeLog(job.id, { type: failure ? 'error' : 'result', text: output.slice(-1000) }, redact);
+  if (output) writeLog(job.id, { type: failure ? 'error' : 'result', text: output.slice(-1000) });
   recordEvent(job.id, { type: 'verify', command, failure });
   // Taken anew, so that what the command itself writes is not later counted as the agent's progress.
   const run = { ...job.run, verification: { failure, output, fingerprint: await fingerprint(job.tree.top, env) } };

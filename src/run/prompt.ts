@@ -4,7 +4,7 @@ import { commits, isReadOnly, type Job } from '../jobs/job.ts';
 export const PROMPT_MARK = '[overtime]';
 
 /** A bare "continue" tends to get an empty reply, so the prompt says what to do and how to end. */
-export function promptFor(job: Job, pause?: string, resumeNote?: string): string {
+export function promptFor(job: Job, pause?: string, resumeNote?: string, loss?: string): string {
   const { attempts = 1, leftOut = [], checkpointFailure, feedback } = job.run ?? {};
   const { verify } = job.terms;
   return [
@@ -20,6 +20,8 @@ export function promptFor(job: Job, pause?: string, resumeNote?: string): string
     commits(job) &&
       checkpointFailure &&
       `The checkpoint commit failed, so the user's work is uncommitted. Keep it. The cause: ${checkpointFailure}`,
+    loss &&
+      `${loss} Do not unset a placeholder or take another value for it, as from .env: that could be a real database or account. Do what you can without, and name the rest in your last message.`,
     leftOut.length > 0 && `Never commit these files, which are huge or look secret: ${leftOut.slice(0, 50).join(', ')}`,
     verify &&
       `When you say done, overtime runs this command, and the task is done only if it exits 0. Never weaken a test to get there.\n<verify>\n${verify}\n</verify>`,

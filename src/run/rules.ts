@@ -1,5 +1,6 @@
 import { confinementRule } from '../confine/wording.ts';
 import { commits, isReadOnly, type Job, type Terms } from '../jobs/job.ts';
+import { redact } from '../secrets/redact.ts';
 
 const AFTER_FAILURE: Record<Terms['onFailure'], string> = {
   stop: 'stop, and report that you are blocked and why',
@@ -42,5 +43,5 @@ ${rules.map((rule, index) => `${index + 1}. ${rule}`).join('\n')}
 ## Task
 
 ${job.task.text}
-`;
+${redact(job.task.text) === job.task.text ? '' : '\nSecrets are blanked here with [brackets]. The task in the conversation has them whole.\n'}`;
 }

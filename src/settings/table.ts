@@ -49,7 +49,7 @@ export const TABLE = {
   rules: setting(kind.sentences, [], 'Extra rules for the unattended agent.', {
     stricter: (mine, theirs) => [...new Set([...mine, ...theirs])],
   }),
-  passEnv: setting(kind.variableNames, [], 'Secret-looking variables that a run may keep.'),
+  passEnv: setting(kind.variableNames, [], 'Secret-looking variables that a job stores on disk, to outlast a reboot.'),
   allowCredits: setting(kind.flag, false, 'Let a subscription run go on with paid credits.', { stricter: both }),
   maxRetries: setting(kind.whole(0, 100), 5, 'Further limits that one job waits out.', { stricter: Math.min }),
   maxRunTime: setting(
