@@ -26,6 +26,8 @@ export function describeEvent(event: JobEvent): string | undefined {
       return `Refused ${event.tool}: ${oneLine(event.input, 120)}`;
     case 'verify':
       return `\`${oneLine(event.command, 120)}\` ${event.failure ?? 'passed'}`;
+    case 'killed':
+      return `Killed, ${event.unfinished ? 'unfinished' : 'left running'}: ${oneLine(event.command, 200)}`;
     case 'warning':
       return event.text;
     case 'windows':

@@ -35,6 +35,7 @@ const JobEvent = v.variant('type', [
   v.object({ type: v.literal('checkpoint'), at, sha: text, leftOut: v.array(text) }),
   Refusal,
   v.object({ type: v.literal('verify'), at, command: text, failure: v.optional(text) }),
+  v.object({ type: v.literal('killed'), at, command: text, unfinished: v.boolean() }),
   v.object({ type: v.literal('warning'), at, text }),
 ]);
 export type JobEvent = v.InferOutput<typeof JobEvent>;

@@ -10,7 +10,7 @@ type Section = (report: Report, width: number, rows: number) => string[];
 
 /** Each section with its label, in about `rows` rows (two at least) of `width` columns. */
 export function sectionsOf(report: Report, width: number, rows: number): [label: string, lines: string[]][] {
-  const sections = { Verify, Timeline, Commits, Files, Now, Spend, Refused, Log, Said };
+  const sections = { Verify, Timeline, Commits, Files, Now, Spend, Refused, Killed, Log, Said };
   return Object.entries(sections).map(([label, section]) => [label, section(report, width, rows)]);
 }
 
@@ -28,7 +28,7 @@ const Timeline: Section = ({ id, timeline, spans, asOf }, width, rows) => {
   const summary = runs > 0 ? [`${times}${limits > 0 ? `, hit ${count(limits, 'limit')}` : ''}`] : [];
 
   const room = 2 * rows;
-  const minor = ['snapshot', 'checkpoint', 'end'];
+  const minor = ['snapshot', 'checkpoint', 'killed', 'end'];
   const events = timeline.length > room ? timeline.filter(({ type }) => !minor.includes(type)) : timeline;
   const lines = events.map(({ at, text }) => fit(`${formatClock(at, asOf)} ${text}`, width));
   const gap = `… ${lines.length - room + 1} more: overtime-ctl logs ${id}`;
@@ -93,6 +93,11 @@ const Refused: Section = ({ refusals, runSessionId }, width, rows) => {
     ]),
     ...(shown.length < refusals.length ? [`and ${refusals.length - shown.length} more`] : []),
   ];
+};
+
+const Killed: Section = ({ killed }, width, rows) => {
+  const names = killed.map(({ command, unfinished }) => `${unfinished ? '(unfinished) ' : ''}${command}`);
+  return listed('', [...new Set(names)], width, rows);
 };
 
 const Log: Section = ({ log }, width, rows) => {

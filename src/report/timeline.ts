@@ -10,6 +10,8 @@ export type Timeline = {
   /** In order of time, up to the job's end or the present. */
   spans: Span[];
   refusals: Omit<Refusal, 'type'>[];
+  /** Commands that still ran when a run ended. */
+  killed: { at: number; command: string; unfinished: boolean }[];
   /** Percentages of the usage windows. */
   windows: { at: number; fiveHour?: number; sevenDay?: number }[];
 };
@@ -26,6 +28,7 @@ export function timelineOf(recorded: JobEvent[], { verdict }: Entry, now: number
     timeline,
     spans: spansOf(events, Math.max(last, verdict?.at ?? now)),
     refusals: events.flatMap(({ type, sentence, ...event }) => ('tool' in event ? [event] : [])),
+    killed: events.flatMap(({ type, sentence, ...event }) => ('unfinished' in event ? [event] : [])),
     windows: events.flatMap((event) =>
       event.type === 'windows' ? [{ at: event.at, fiveHour: event.fiveHour, sevenDay: event.sevenDay }] : [],
     ),

@@ -16,11 +16,13 @@ import { DAY } from '../system/clock.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../system/text.ts';
 import { allowanceOf } from './allowance.ts';
+import { hasAnswered } from './awaited.ts';
 import { denialRecorder } from './denials.ts';
 import { endingOf, limitEnding } from './ending.ts';
 import type { Environment } from './environment.ts';
 import { runHalt } from './halt.ts';
 import { type Attempted, judge } from './judge.ts';
+import { recordKilled, unlessKilled } from './killed.ts';
 import { logEvent, writeLog } from './log.ts';
 import { describeLoss } from './lost-secrets.ts';
 import { runArguments, runSettings } from './permissions.ts';
@@ -75,8 +77,9 @@ export async function attempt(
       },
       mustStop: (seen) => interrupted() ?? breach(job, seen, Date.now()),
     });
-    const { seen } = supervised;
+    const { seen, killed } = supervised;
     learnProject(tree.top);
+    recordKilled(id, killed, redact);
     const after = await fingerprint(tree.top, env);
     // Without a fingerprint, a call is the only sign of a change.
     const changed = before === undefined ? seen.toolCalls > readRefusals(id).length : before !== after;
@@ -88,10 +91,9 @@ export async function attempt(
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
       lastMessage: seen.lastText ? clip(redact(readVerdictIn(seen.lastText).rest), 8000) : job.run.lastMessage,
     };
-    const said = endingOf(redactRecord(supervised), { halt, changed, now: Date.now() });
+    const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed, redact);
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
-    const judged = await judge({ ...job, run }, said, { env: { ...env, ...pinned }, after, mustStop: stopsVerify });
-    return judged;
+    return await judge({ ...job, run }, said, { env: { ...env, ...pinned }, after, mustStop: stopsVerify });
   } finally {
     removeRunFiles(id);
     if (terms.sandbox) await removeSandboxLeftovers(job.project, env);
@@ -136,7 +138,7 @@ function breach(job: StartedJob, seen: Witness, now: number): Ending | undefined
     };
   }
   // A run that has given its answer is left to finish.
-  if (seen.result) return undefined;
+  if (hasAnswered(seen)) return undefined;
   if (subscription && seen.credits && !job.terms.allowCredits) {
     return limitEnding(seen.credits, now, 'replies had begun to cost credits, past the');
   }

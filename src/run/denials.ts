@@ -16,10 +16,7 @@ export function recordRefusal(id: string, refusal: Omit<Refusal, 'at' | 'type'>)
 }
 
 /** Records the calls that Claude Code itself or the confinement denies, as they happen. The guard records its own. */
-export function denialRecorder(
-  id: string,
-  explain?: Confinement['explain'],
-): (event: StreamEvent) => void {
+export function denialRecorder(id: string, explain?: Confinement['explain']): (event: StreamEvent) => void {
   const pending = new Map<string | undefined, Call>();
   const record = (callId: string | undefined, by: Refuser, reason: string): void => {
     const call = pending.get(callId);

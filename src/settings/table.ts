@@ -64,11 +64,10 @@ export const TABLE = {
   }),
   reserve: optional(kind.percent, 'Share of the usage window that a job leaves for you.', { stricter: Math.max }),
   startTimeout: setting(seconds, 2 * MINUTE, 'Wait for the first output of `claude`. A plain number is seconds.'),
-  silenceTimeout: setting(seconds, 30 * MINUTE, 'A run silent this long has hung. A plain number is seconds.'),
   exitTimeout: setting(
     seconds,
     30 * SECOND,
-    'How long a background command may outlive the result. A plain number is seconds.',
+    'How long a command that nobody waits for may outlive the result. A plain number is seconds.',
   ),
   retryDelay: setting(seconds, 30 * SECOND, 'First back-off after an outage. A plain number is seconds.'),
   defaultBudget: setting(amount, FIFTY_DOLLARS, 'What `/goal` arms when no budget is set.'),
