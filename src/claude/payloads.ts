@@ -27,7 +27,14 @@ export const HookInput = v.object({
   tool_input: v.optional(v.record(v.string(), v.unknown())),
   tool_response: v.optional(v.unknown()),
   tool_calls: v.optional(
-    v.array(v.object({ tool_name: v.string(), tool_input: v.unknown(), tool_response: v.optional(v.unknown()) })),
+    v.array(
+      v.object({
+        tool_name: v.string(),
+        tool_use_id: text,
+        tool_input: v.unknown(),
+        tool_response: v.optional(v.unknown()),
+      }),
+    ),
   ),
 });
 export type HookInput = v.InferOutput<typeof HookInput>;
