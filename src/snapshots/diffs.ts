@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { redact } from '../secrets/redact.ts';
 import type { Repository } from './git.ts';
 import { type Commit, DIFF_TREE, sparingly } from './history.ts';
 
@@ -27,7 +28,7 @@ export async function readDiffs(repo: Repository, commits: Commit[]): Promise<Ma
   for (const part of parts) {
     const [header = ''] = part.split('\n', 1);
     const start = part.indexOf('\n@@ ');
-    const hunks = start < 0 ? '' : part.slice(start + 1);
+    const hunks = start < 0 ? '' : redact(part.slice(start + 1));
     if (!header.startsWith('diff ')) {
       files = [];
       diffs.set(header, files);
