@@ -179,7 +179,8 @@ disarm() {
 # Does not return.
 clean() {
   drop_permissions
-  rm -f "$dir/env.json" "$dir"/.env.json.*.tmp
+  if held=$(cat "$dir/secrets-path" 2>/dev/null); then rm -f -- "$held" "${held%/*}/.${held##*/}".*.tmp; fi
+  rm -f "$dir/secrets-path" "$dir/env.json" "$dir"/.env.json.*.tmp
   case $scheduler in
   systemd)
     # Stopping the timer waits for the very service that this runs in. The other must be gone before its file is.

@@ -6,6 +6,7 @@ import { readEvents } from '../jobs/events.ts';
 import { jobFile } from '../jobs/files.ts';
 import { readVerdict } from '../jobs/verdict.ts';
 import { armedJobs } from '../schedulers/health.ts';
+import { awakeTimeout } from '../system/awake-clock.ts';
 import { MINUTE, SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
 import { waitFor } from '../system/wait.ts';
@@ -32,14 +33,15 @@ export function rehearse(say: (line: string) => void): Promise<void> {
     const scheduled = await scheduleJob({ session, origin: 'asked', when: Date.now() + LEAD });
     const { id, scheduler } = scheduled.job;
     const abandon = (reason: string): void => void endJob(id, 'failed', reason);
-    const patience = setTimeout(abandon, MINUTE, `The ${scheduler} scheduler did not run it within a minute.`);
+    const patience = awakeTimeout(MINUTE);
+    patience.onabort = () => abandon(`The ${scheduler} scheduler did not run it within a minute.`);
     process.once('SIGINT', () => abandon('You interrupted it.'));
     try {
       say(`${describeSchedule(scheduled, 'Ctrl-C', Date.now())}\n`);
       for await (const line of followJob(id, true)) say(renderLine(line));
       await judge(id, project, scheduler, say);
     } finally {
-      clearTimeout(patience);
+      patience.onabort = null;
       await endJob(id, 'cancelled', 'The rehearsal is over.');
     }
   });

@@ -1,13 +1,14 @@
-import { rmSync } from 'node:fs';
 import { removeOwnFolder } from '../confine/folders.ts';
-import { jobFile } from '../jobs/files.ts';
+import { dropSecrets } from '../jobs/held-secrets.ts';
 import { owesOutcome, takeDebt } from '../jobs/outcome-owed.ts';
 import { claimSpare, hasSpare } from '../jobs/spare-verdict.ts';
 import { despiteStorageFault } from '../jobs/storage-fault.ts';
 import { readEntry } from '../jobs/store.ts';
 import { bringVerdictHome } from '../jobs/verdict.ts';
+import { recordKilled, stillRunning } from '../run/killed.ts';
 import { removeRunFiles } from '../run/project-files.ts';
 import { SECOND } from '../system/clock.ts';
+import { unlessMissing } from '../system/files.ts';
 import { stopMarked } from '../system/processes.ts';
 import { announceEnd } from './announce.ts';
 
@@ -28,11 +29,13 @@ export async function settle(id: string): Promise<void> {
 }
 
 export function forgetEnvironment(id: string): void {
-  despiteStorageFault(() => rmSync(jobFile(id, 'env.json'), { force: true }));
+  despiteStorageFault(() => dropSecrets(id));
 }
 
 /** Ends a run's processes, and then takes its permissions away. */
 export async function stopRun(id: string): Promise<void> {
+  const killed = stillRunning(id);
   await stopMarked(id, 5 * SECOND);
   despiteStorageFault(() => removeRunFiles(id));
+  despiteStorageFault(() => unlessMissing(() => recordKilled(id, killed)));
 }

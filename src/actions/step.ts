@@ -48,7 +48,7 @@ export async function step(id: string, stop: AbortSignal): Promise<void> {
 
 async function advance(found: Job, stop: AbortSignal): Promise<void> {
   const { id, setup } = found;
-  const env = readEnvironment(id);
+  const env = readEnvironment(found);
   process.env.CLAUDE_CONFIG_DIR = setup.configDir;
   // Or a job whose folder has turned read-only would wait out its time, only to fail then.
   accessSync(jobDir(id), constants.W_OK);

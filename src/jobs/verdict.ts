@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { redact } from '../secrets/redact.ts';
 import { readText, writeOnce } from '../system/files.ts';
 import { jobFile } from './files.ts';
 import { readSpare, removeSpare, writeSpare } from './spare-verdict.ts';
@@ -15,7 +16,7 @@ export type Verdict = { state: FinalState; at: number; reason: string };
 /** Ends a job. False if it had already ended, so a step cannot overwrite a cancel. */
 export function writeVerdict(id: string, { state, at, reason }: Verdict): boolean {
   if (hasVerdict(id)) return false;
-  const text = `${state}\n${at}\n${reason}\n`;
+  const text = `${state}\n${at}\n${redact(reason)}\n`;
   try {
     return writeOnce(jobFile(id, 'final'), text);
   } catch (error) {

@@ -1,6 +1,8 @@
 import { isCommandShell } from '../claude/running-commands.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
 import { recordEvent } from '../jobs/events.ts';
+import { jobFile } from '../jobs/files.ts';
+import { redact } from '../secrets/redact.ts';
 import { detachedCommands } from '../system/processes.ts';
 import { oneLine } from '../system/text.ts';
 import { isWork, purposeOf, verdictOf } from './awaited.ts';
@@ -9,16 +11,17 @@ import type { Witness } from './witness.ts';
 /** A command that still ran when its run ended. It is `unfinished` work, or else was only left behind, as a server is. */
 export type Killed = { command: string; unfinished: boolean };
 
-type Redact = (text: string) => string;
-
 /** What ending a run now would kill. `claude` is the pid of its Claude Code, while that lives. */
-export function stillRunning(jobId: string, claude: number | undefined, seen?: Witness): Killed[] {
+export function stillRunning(jobId: string, claude?: number, seen?: Witness): Killed[] {
   const saidDone = seen !== undefined && verdictOf(seen) === 'done';
   // Without Claude Code its commands are detached too, or gone.
   const own = [...((claude && seen?.commands.byTask.values()) || [])];
+  // A Claude Code that has outlived its supervisor is known by its settings.
+  const isWrapper = (line: string): boolean =>
+    isCommandShell(line) || line.includes(jobFile(jobId, 'permissions.json'));
   return [
     ...own.map((command) => ({ command: command.text, unfinished: isWork(command, saidDone) })),
-    ...detachedCommands(jobId, claude, isCommandShell).map((command) => ({
+    ...detachedCommands(jobId, claude, isWrapper).map((command) => ({
       command,
       unfinished: purposeOf(command) === 'check',
     })),
@@ -26,13 +29,13 @@ export function stillRunning(jobId: string, claude: number | undefined, seen?: W
 }
 
 /** Puts them in the report. Redacts first, since half a secret would no longer be recognised. */
-export function recordKilled(jobId: string, killed: Killed[], redact: Redact): void {
+export function recordKilled(jobId: string, killed: Killed[]): void {
   for (const { command, unfinished } of killed)
     recordEvent(jobId, { type: 'killed', command: oneLine(redact(command), 200), unfinished });
 }
 
 /** An agent that stopped with work still running has not seen its result, so it is not done, whatever it said. */
-export function unlessKilled(said: Ending, killed: Killed[], redact: Redact): Ending {
+export function unlessKilled(said: Ending, killed: Killed[]): Ending {
   const work = killed
     .filter(({ unfinished }) => unfinished)
     .map(({ command }) => `\`${oneLine(redact(command), 100)}\``);

@@ -1,4 +1,5 @@
 import { execa, type Result } from 'execa';
+import { awakeTimeout } from '../../system/awake-clock.ts';
 import { SECOND } from '../../system/clock.ts';
 import { Failure } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
@@ -12,7 +13,7 @@ import { agentPlist } from './plists.ts';
 
 const AGENTS: Agent[] = ['awake', 'tick'];
 const DOMAIN = `gui/${process.getuid?.()}`;
-const OPTIONS = { reject: false, stdin: 'ignore', cwd: '/', timeout: 30 * SECOND } as const;
+const OPTIONS = { reject: false, stdin: 'ignore', cwd: '/' } as const;
 
 export const launchd: Scheduler = {
   async obstacle() {
@@ -81,5 +82,5 @@ function target(id: string, agent: Agent): string {
 }
 
 function launchctl(...args: string[]): Promise<Result<typeof OPTIONS>> {
-  return execa('launchctl', args, OPTIONS);
+  return execa('launchctl', args, { ...OPTIONS, cancelSignal: awakeTimeout(30 * SECOND) });
 }

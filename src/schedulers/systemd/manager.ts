@@ -1,12 +1,13 @@
 import { execa, type Result } from 'execa';
+import { awakeTimeout } from '../../system/awake-clock.ts';
 import { SECOND } from '../../system/clock.ts';
 import { Failure } from '../../system/errors.ts';
 import { configHome, homeDir } from '../../system/folders.ts';
 
-const OPTIONS = { reject: false, stdin: 'ignore', cwd: '/', timeout: 60 * SECOND } as const;
+const OPTIONS = { reject: false, stdin: 'ignore', cwd: '/' } as const;
 
 export function trySystemctl(...args: string[]): Promise<Result<typeof OPTIONS>> {
-  return execa('systemctl', ['--user', ...args], OPTIONS);
+  return execa('systemctl', ['--user', ...args], { ...OPTIONS, cancelSignal: awakeTimeout(60 * SECOND) });
 }
 
 export async function systemctl(...args: string[]): Promise<string> {
@@ -37,6 +38,6 @@ export function pickUnitFolder(unitPath: string, ownFolders: string[]): string {
 /** Undefined where there is no logind to ask. */
 export async function lingers(): Promise<boolean | undefined> {
   const args = ['show-user', String(process.getuid?.()), '--property=Linger', '--value'];
-  const { failed, stdout } = await execa('loginctl', args, { ...OPTIONS, timeout: 3 * SECOND });
+  const { failed, stdout } = await execa('loginctl', args, { ...OPTIONS, cancelSignal: awakeTimeout(3 * SECOND) });
   return failed ? undefined : stdout === 'yes';
 }
