@@ -75,7 +75,9 @@ function doneOf(job: Job): string | undefined {
 
 function checkpointOf(job: Job): string {
   const { onFailure } = job.terms;
-  if (!job.tree.git) return 'no snapshot and no checkpoint, because this is not a git repository.';
+  const { noSnapshot, git } = job.tree;
+  if (noSnapshot)
+    return `no snapshot${git ? '' : ' and no checkpoint'}, so the run cannot be undone: ${noSnapshot.replace(/\.$/, '')}.`;
   return commits(job)
     ? `snapshot and commit your uncommitted work; if that fails, ${ON_FAILURE[onFailure]} (--on-failure ${onFailure}).`
     : 'snapshot your work.';

@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { relative } from 'node:path';
 import { type Activity, readActivity } from '../claude/activity.ts';
 import { canLogIn } from '../claude/auth.ts';
 import { type Billing, billingOf, choosesCloud } from '../claude/billing.ts';
@@ -20,11 +21,13 @@ import { type Amount, formatTokens } from '../settings/amount.ts';
 import { surveySettings } from '../settings/load.ts';
 import type { Settings } from '../settings/table.ts';
 import { inspect } from '../snapshots/repository.ts';
+import { surveySnapshot } from '../snapshots/take.ts';
 import { haltReason, readBudget } from '../spend/budget.ts';
 import { readWindows } from '../spend/windows.ts';
 import { formatClock, formatMoment, HOUR } from '../system/clock.ts';
 import { Failure, Misuse } from '../system/errors.ts';
 import { unlessMissing } from '../system/files.ts';
+import { someOf } from '../system/text.ts';
 import { standingLimit } from './standing-limit.ts';
 
 export type JobRequest = {
@@ -76,6 +79,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   const billing = billingOf(history) ?? (await guessBilling(claude, project));
   const { env, dropped, held } = captureEnvironment(process.env, billing, settings.passEnv);
 
+  const survey = await surveySnapshot(project);
   const terms = termsOf(request, settings, billing);
   const activity = readActivity(session.transcript);
   const limit = standingLimit(activity, now);
@@ -89,7 +93,14 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
     namedWhen: request.when !== undefined,
     session,
     project,
-    tree: { top, git: position !== undefined, branch: position?.branch, head: position?.head, at: now },
+    tree: {
+      top,
+      git: position !== undefined,
+      noSnapshot: 'none' in survey ? survey.none : undefined,
+      branch: position?.branch,
+      head: position?.head,
+      at: now,
+    },
     task,
     limit,
     setup: {
@@ -110,7 +121,11 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
 
   learnSecretsOf(job);
   task.summary = redact(task.summary);
-  const notes = [...warnings, ...notesOn(job, request, activity, now)];
+  const notes = [
+    ...warnings,
+    ...('unsaved' in survey ? unsavedNote(survey.unsaved, top) : []),
+    ...notesOn(job, request, activity, now),
+  ];
   if (terms.until !== undefined && terms.until <= job.dueAt) {
     throw new Misuse(
       `--until ${formatClock(terms.until, now)} comes before the run would start, at ${formatMoment(job.dueAt, now)}.`,
@@ -136,6 +151,16 @@ function notesOn({ dueAt, limit, tree }: Job, { when }: JobRequest, { lastReply 
     notes.push(`Waking rereads the whole conversation, ${size}, uncached. /compact first makes that cheaper.`);
   }
   return notes;
+}
+
+function unsavedNote(paths: string[], top: string): string[] {
+  const names = someOf(
+    paths.map((path) => relative(top, path)),
+    5,
+  );
+  return paths.length > 0
+    ? [`Too large for the snapshot, or unreadable: ${names}. The guard keeps the run off them.`]
+    : [];
 }
 
 function termsOf(request: JobRequest, settings: Settings, billing: Billing): Terms {

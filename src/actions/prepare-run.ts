@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { copySession } from '../claude/copy.ts';
 import type { Session } from '../claude/session.ts';
 import { recordEvent } from '../jobs/events.ts';
@@ -7,10 +9,13 @@ import { writeNote } from '../jobs/session-notes.ts';
 import type { Environment } from '../run/environment.ts';
 import { historyOf, taskOf } from '../run/task.ts';
 import { checkpoint } from '../snapshots/checkpoint.ts';
+import { isHomeOrAbove } from '../snapshots/git.ts';
 import { inspect, uncommitted } from '../snapshots/repository.ts';
+import type { Snapshot } from '../snapshots/store.ts';
 import { takeSnapshot } from '../snapshots/take.ts';
 import { copyBudget } from '../spend/budget.ts';
 import { meter } from '../spend/meter.ts';
+import { Failure, messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 
 const CHECKPOINT_MESSAGE = 'Checkpoint before an unattended run';
@@ -23,7 +28,10 @@ export async function prepareRun(
   now: number,
 ): Promise<StartedJob | Next> {
   const job = waiting.run ? waiting : refreshed(waiting);
-  const snapshot = await saveWork(job, 'before an unattended run', env);
+  const snapshot = await saveWork(job, 'before an unattended run', env).catch((error: unknown) => {
+    if (job.tree.noSnapshot) return undefined;
+    throw new Failure(`The snapshot failed, so nothing was run. ${messageOf(error)}`);
+  });
   let run = job.run;
   if (!run) {
     const made = await makeCheckpoint(job, env);
@@ -38,20 +46,32 @@ export async function prepareRun(
       session: job.session,
       startedAt: now,
       base: (await inspect(job.project, env))?.head,
-      snapshot,
+      snapshot: snapshot?.name,
       spentBefore: { usd, tokens },
       attempts: 0,
       setbacks: NO_SETBACKS,
     };
   }
-  return { ...job, run: { ...run, session: await takeOver(job, on) } };
+  const unsaved = snapshot?.skipped.map((path) => join(job.tree.top, path));
+  return { ...job, run: { ...run, unsaved, session: await takeOver(job, on) } };
 }
 
-/** The snapshot's name. Outside git there is none. */
-export async function saveWork(job: Job, reason: string, env: Environment): Promise<string | undefined> {
+/** In the home folder there is none. */
+export async function saveWork(job: Job, reason: string, env: Environment): Promise<Snapshot | undefined> {
   const snapshot = await takeSnapshot(job.project, reason, env);
   if (snapshot) recordEvent(job.id, { type: 'snapshot', name: snapshot.name });
-  return snapshot?.name;
+  return snapshot;
+}
+
+/** A stored job may name a repository that is not the project, such as one for the dotfiles in the home folder. */
+export async function withinProject(job: Job, env: Environment): Promise<Job> {
+  const { project, tree } = job;
+  const strayed = tree.git && (isHomeOrAbove(tree.top, env) || (tree.top !== project && (await isIgnoredThere())));
+  return strayed ? { ...job, tree: { top: project, git: false, at: tree.at } } : job;
+
+  async function isIgnoredThere(): Promise<boolean> {
+    return existsSync(project) && !(await inspect(project, env)) && (await inspect(tree.top, env)) !== undefined;
+  }
 }
 
 /** The user may have gone on working, and changed the task or the mode, between scheduling and now. */

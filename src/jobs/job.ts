@@ -128,7 +128,15 @@ export const Job = v.object({
   /** The folder that the session works in. */
   project: text,
   /** The work tree around it, and where that stood when the session or overtime last acted. */
-  tree: v.object({ top: text, git: v.boolean(), branch: v.optional(text), head: v.optional(text), at: time }),
+  tree: v.object({
+    top: text,
+    git: v.boolean(),
+    /** Why the user was promised no snapshot. */
+    noSnapshot: v.optional(text),
+    branch: v.optional(text),
+    head: v.optional(text),
+    at: time,
+  }),
   /** `given` is true for `--task`. */
   task: v.object({ summary: text, text, given: v.boolean() }),
   /** The last limit that the job has planned for, and when it struck. */

@@ -1,4 +1,4 @@
-import { capitalized, count, oneLine } from '../system/text.ts';
+import { capitalized, count, oneLine, someOf } from '../system/text.ts';
 import type { Run } from './job.ts';
 import type { Entry } from './store.ts';
 import type { FinalState } from './verdict.ts';
@@ -43,6 +43,5 @@ export function verifiedOf(run: Run | undefined): boolean | null {
 
 function changedTests(paths: string[]): string {
   if (paths.length === 0) return '';
-  const names = oneLine(paths.slice(0, 3).join(', '), 150) + (paths.length > 3 ? ', …' : '');
-  return ` It changed or deleted ${count(paths.length, 'existing test file')}: ${names}`;
+  return ` It changed or deleted ${count(paths.length, 'existing test file')}: ${oneLine(someOf(paths, 3), 200)}`;
 }

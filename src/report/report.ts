@@ -80,8 +80,8 @@ async function gather(entry: Entry, now: number): Promise<Report> {
   if (run) {
     report.notes.push(...unconfinedWarning(job));
     const end = timeline.spans.findLast(({ kind }) => kind === 'run')?.to ?? verdict?.at ?? now;
-    if (!tree.git) report.notes.push('The project is not in git, so its changes are unknown and there is no snapshot.');
-    else if (existsSync(tree.top)) {
+    if (tree.noSnapshot && !run.snapshot) report.notes.push(`There is no snapshot: ${tree.noSnapshot}`);
+    if (tree.git && existsSync(tree.top)) {
       const running = entry.state === 'running';
       report.work = await unlessUnreadable('the commits', () => readWork({ ...job, run }, running ? undefined : end));
     }

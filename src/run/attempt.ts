@@ -8,7 +8,7 @@ import { jobDir, jobFile } from '../jobs/files.ts';
 import { isEmpowered, type Run, type StartedJob } from '../jobs/job.ts';
 import { learnProject } from '../secrets/learn.ts';
 import { redact, redactRecord } from '../secrets/redact.ts';
-import { fingerprint } from '../snapshots/repository.ts';
+import { fingerprint } from '../snapshots/fingerprint.ts';
 import { removeSandboxLeftovers, sandboxGitEnv } from '../snapshots/sandbox.ts';
 import { meter } from '../spend/meter.ts';
 import { recordWindows } from '../spend/windows.ts';

@@ -75,12 +75,12 @@ test('the run has the goal, the added folders and the CLAUDE_CONFIG_DIR of its s
   expect(existsSync(join(box.home, '.claude'))).toBe(false);
 });
 
-test('outside git the reply says that there is no snapshot, and the job still runs', async (context) => {
+test('outside git there is a snapshot but no checkpoint, and the job runs', async (context) => {
   const world = await night(context);
   rmSync(join(world.box.project, '.git'), { recursive: true });
   await world.claude.print('Build the parser');
   world.api.answer = inTurn(bash('echo x > made.txt'), DONE);
-  expect((await world.box.cli(['schedule', 'now'])).stdout).toContain('no snapshot');
+  expect((await world.box.cli(['schedule', 'now'])).stdout).toContain('snapshot your work.');
   expect((await world.ended((await world.armed()).id)).state).toBe('done');
   expect(readFileSync(join(world.box.project, 'made.txt'), 'utf8')).toBe('x\n');
 });
