@@ -79,7 +79,7 @@ export async function attempt(
     });
     const { seen, killed } = supervised;
     learnProject(tree.top);
-    recordKilled(id, killed, redact);
+    recordKilled(id, killed);
     const after = await fingerprint(tree.top, env);
     // Without a fingerprint, a call is the only sign of a change.
     const changed = before === undefined ? seen.toolCalls > readRefusals(id).length : before !== after;
@@ -91,7 +91,7 @@ export async function attempt(
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
       lastMessage: seen.lastText ? clip(redact(readVerdictIn(seen.lastText).rest), 8000) : job.run.lastMessage,
     };
-    const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed, redact);
+    const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed);
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
     return await judge({ ...job, run }, said, { env: { ...env, ...pinned }, after, mustStop: stopsVerify });
   } finally {
