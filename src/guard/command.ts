@@ -17,7 +17,7 @@ export function checkCommand(command: string, scope: Scope): Refusal | undefined
         `A command of over ${MAX_LENGTH} characters cannot be checked. Write large files with the Write tool.`,
       );
     }
-    const shell = newShell(scope, { script: walkScript, node: walk, command: invoke });
+    const shell = newShell(scope, { script: walkScript, node: walk, command: invoke }, command);
     try {
       walkScript(command, shell, UNKNOWN);
       // Last, because a trap usually names variables and functions that are set after it.

@@ -1,7 +1,7 @@
 import { claudeDir } from '../claude/folders.ts';
 import { isWithin } from '../system/paths.ts';
 import { MAX_PATH, realPath, segments } from './paths.ts';
-import { checkProtected, entryPath, tempFolders, workFolders } from './places.ts';
+import { checkProtected, entryPath, refuseUnsaved, tempFolders, unsavedAt, workFolders } from './places.ts';
 import { LEAVE_TO_USER, refuse } from './refusal.ts';
 import type { Scope } from './scope.ts';
 import { shown } from './shell/gaps.ts';
@@ -22,6 +22,7 @@ export function checkFileWrite(given: string, scope: Scope): void {
   const path = realPath(absolute(given, scope));
   for (const name of [path, entryPath(absolute(given, scope))]) checkProtected(name, false, scope);
   if (isClaudesOwn(path, scope)) return;
+  if (unsavedAt(path, scope)) refuseUnsaved(path);
   const [folder] = workFolders(scope)
     .filter((candidate) => isWithin(path, candidate))
     .sort((a, b) => b.length - a.length);

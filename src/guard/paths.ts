@@ -1,7 +1,8 @@
-import { lstatSync, readlinkSync, type Stats } from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 
 export const MAX_PATH = 4096;
 const MAX_LINKS = 40;
+const MAX_TEXT = 2 ** 20;
 
 /** Resolves links and `..` as the kernel does. Unlike `realpath` it follows dangling links and keeps a missing tail. */
 export function realPath(absolute: string): string {
@@ -11,7 +12,7 @@ export function realPath(absolute: string): string {
   let links = 0;
   for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
     if (name === '..') done.pop();
-    else done.push(name);
+    else done.push(composed(done, name));
     if (name === '..' || done.length > missingFrom) continue;
     const path = `/${done.join('/')}`;
     const entry = entryAt(path);
@@ -34,6 +35,18 @@ export function entryAt(path: string): Stats | undefined {
   }
 }
 
+/** The text of a regular file that is small enough to read at every tool call. */
+export function smallText(path: string): string | undefined {
+  const real = realPath(path);
+  const entry = entryAt(real);
+  try {
+    return entry?.isFile() && entry.size <= MAX_TEXT ? readFileSync(real, 'utf8') : undefined;
+  } catch {
+    // The command will not be able to read it either.
+    return undefined;
+  }
+}
+
 /** Whether a path that may hold wildcards can name `path` or a folder above it. */
 export function mayContain(pattern: string, path: string): boolean {
   return segments(pattern).length <= segments(path).length && sharesStart(pattern, path);
@@ -48,6 +61,14 @@ export function segments(path: string): string[] {
   return path.split('/').filter((name) => name !== '' && name !== '.');
 }
 
+/** On macOS a name with accents has two spellings: Finder and git give the decomposed one, Claude Code the other. */
+function composed(folder: string[], name: string): string {
+  const other = name.normalize();
+  if (other === name) return name;
+  const [given, same] = [name, other].map((spelling) => entryAt(`/${[...folder, spelling].join('/')}`));
+  return given && given.ino === same?.ino && given.dev === same.dev ? other : name;
+}
+
 function sharesStart(pattern: string, path: string): boolean {
   const names = segments(path);
   return segments(pattern)
@@ -56,10 +77,10 @@ function sharesStart(pattern: string, path: string): boolean {
 }
 
 /** Case is ignored, as on macOS's default file system. No regular expression: `*a*a*a*b` would make one crawl. */
-function matchesName(glob: string, name: string): boolean {
+export function matchesName(glob: string, name: string): boolean {
   if (name.startsWith('.') && !glob.startsWith('.')) return false;
-  const wanted = glob.toLowerCase();
-  const actual = name.toLowerCase();
+  const wanted = glob.normalize().toLowerCase();
+  const actual = name.normalize().toLowerCase();
   if (wanted === actual) return true;
   const [first = '', ...pieces] = wanted.replace(/\[[^[\]]+\]/g, '?').split('*');
   const fits = (piece: string, at: number): boolean =>

@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path';
 import { isWithin } from '../system/paths.ts';
-import { mayBeWithin, mayContain, realPath, segments } from './paths.ts';
+import { entryAt, mayBeWithin, mayContain, realPath, segments } from './paths.ts';
 import { LEAVE_TO_USER, refuse } from './refusal.ts';
 import type { Scope } from './scope.ts';
-import { shown } from './shell/gaps.ts';
+import { isPlain, shown } from './shell/gaps.ts';
 
 const TEMP_FOLDERS = ['/tmp', '/var/tmp', '/private/tmp', '/private/var/tmp', '/dev/shm'];
 const RUN_SETTINGS = ['settings.json', 'settings.local.json', 'overtime.json', 'overtime-rules.md'];
@@ -24,7 +24,28 @@ export function isTemp(path: string, scope: Scope): boolean {
   });
 }
 
-export function tempFolders({ env }: Scope): string[] {
+/** Neither in a folder that the run works in, nor scratch space. */
+export function isOutside(path: string, scope: Scope): boolean {
+  return !isTemp(path, scope) && !workFolders(scope).some((folder) => isWithin(path, folder));
+}
+
+/** What a change to `path` would destroy of the things too large for the snapshot. With `deep`, all below it changes. */
+export function unsavedAt(path: string, { unsaved = [] }: Scope, deep = false): string | undefined {
+  return unsaved.find((kept) => {
+    // A new file in such a folder replaces nothing.
+    if (mayBeWithin(path, kept)) return entryAt(isPlain(path) ? path : kept) !== undefined;
+    return deep && mayContain(path, kept) && entryAt(kept) !== undefined;
+  });
+}
+
+export function refuseUnsaved(path: string): never {
+  refuse(
+    'data',
+    `${shown(path)} is too large for the snapshot, so it could not be brought back. Leave it as it is, and write to a new file. ${LEAVE_TO_USER}`,
+  );
+}
+
+export function tempFolders({ env }: Pick<Scope, 'env'>): string[] {
   return env.TMPDIR?.startsWith('/') ? [...TEMP_FOLDERS, realPath(env.TMPDIR)] : TEMP_FOLDERS;
 }
 

@@ -1,4 +1,15 @@
-type Kind = 'push' | 'publish' | 'discard' | 'delete' | 'system' | 'tamper' | 'outside' | 'schedule' | 'unreadable';
+type Kind =
+  | 'push'
+  | 'publish'
+  | 'discard'
+  | 'delete'
+  | 'data'
+  | 'hooks'
+  | 'system'
+  | 'tamper'
+  | 'outside'
+  | 'schedule'
+  | 'unreadable';
 
 /** `reason` is addressed to the agent: why not, and what to do instead. */
 export type Refusal = { kind: string; reason: string };

@@ -14,9 +14,17 @@ export type Scope = {
   env: Record<string, string | undefined>;
   /** The agent may read these but not change them, even inside the project. */
   protectedPaths: string[];
+  /** What was too large for the snapshot: files, or whole folders. */
+  unsaved?: string[];
+  /** The beginnings of commands that may wipe data. */
+  allow?: string[];
+  /** Claude Code's allow rules, as they were when the job was made. */
+  allowRules?: string[];
 };
 
-export function scopeFor(project: string, cwd: string, addedDirs: string[]): Scope {
+type Terms = Pick<Scope, 'unsaved' | 'allow' | 'allowRules'>;
+
+export function scopeFor(project: string, cwd: string, addedDirs: string[], terms: Terms = {}): Scope {
   const real = (path: string): string => realPath(resolve(path));
   const top = real(project);
   const home = real(homeDir());
@@ -29,6 +37,8 @@ export function scopeFor(project: string, cwd: string, addedDirs: string[]): Sco
     claudeStateFile(),
   ].map(real);
   return {
+    ...terms,
+    unsaved: terms.unsaved?.map(real),
     project: top,
     addedDirs: addedDirs.map(real),
     cwd: real(cwd),

@@ -1,4 +1,7 @@
 import { checkCommand } from './command.ts';
+import { mcpToolWipes } from './data/mcp.ts';
+import { wordsIn } from './data/names.ts';
+import { refuseWipe } from './data/wipe.ts';
 import { checkFileWrite } from './file-write.ts';
 import { judge, LEAVE_TO_USER, type Refusal, refuse } from './refusal.ts';
 import { refusePush } from './rules/git.ts';
@@ -10,8 +13,10 @@ type Input = Record<string, unknown>;
 
 /** Judges one tool call of an unattended run. Undefined means that the guard has no objection. */
 export function checkTool(name: string, input: Input, scope: Scope): Refusal | undefined {
+  const asMcpTool = name.startsWith('mcp__') ? judge(() => checkMcpTool(name, input, scope)) : undefined;
+  if (asMcpTool) return asMcpTool;
   if (SHELL_TOOL.test(name) && typeof input.command === 'string') return checkCommand(input.command, scope);
-  return judge(() => (name.startsWith('mcp__') ? checkMcpTool(name) : TOOLS.get(name)?.(input, scope, name)));
+  return judge(() => TOOLS.get(name)?.(input, scope, name));
 }
 
 const SHELL_TOOL = /^(Bash|Monitor|PowerShell)$|^mcp__.*(bash|shell|terminal|command|exec|process)/i;
@@ -36,13 +41,12 @@ const TOOLS = byName<(input: Input, scope: Scope, name: string) => unknown>({
     refuse('discard', 'This would delete a work tree with its unmerged work. Leave it with action "keep".'),
 });
 
-/** An MCP tool is known only by its name, so only the plain cases are refused. */
-function checkMcpTool(name: string): void {
-  const tool = name.slice(name.lastIndexOf('__') + 2);
-  const words = tool
-    .replace(/([a-z])([A-Z])/g, '$1_$2')
-    .toLowerCase()
-    .split(/[_.-]/);
+/** An MCP tool is known only by its name and input, so only the plain cases are refused. */
+function checkMcpTool(name: string, input: Input, { allow = [], allowRules = [] }: Scope): void {
+  const words = wordsIn(name.slice(name.lastIndexOf('__') + 2));
+  // A rule for a tool that takes any statement is a blanket one.
+  const allowed = allow.includes(name) || (allowRules.includes(name) && mcpToolWipes(name, words, {}));
+  if (!allowed && mcpToolWipes(name, words, input)) refuseWipe(name);
   if (words.some((word) => READING_VERB.test(word))) return;
   const phrase = words.join(' ');
   if (/\bpush\b(?! notif)|\bcreate or update file\b/.test(phrase)) refusePush(name);

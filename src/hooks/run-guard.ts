@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { denyTool, type HookInput, type HookReply, stopAtTool } from '../claude/payloads.ts';
 import { READ_ONLY_TOOLS, subjectOf } from '../claude/tools.ts';
 import { isRunNote } from '../guard/file-write.ts';
-import { scopeFor } from '../guard/scope.ts';
+import { type Scope, scopeFor } from '../guard/scope.ts';
 import { checkTool } from '../guard/tool.ts';
 import { isReadOnly, type Job } from '../jobs/job.ts';
 import { hasEnded } from '../jobs/store.ts';
@@ -29,10 +29,16 @@ function judge(job: Job, { tool_name: tool = '', tool_input: input = {}, cwd }: 
   const reason =
     isReadOnly(job) && !READ_ONLY_TOOLS.includes(tool)
       ? 'The session is in plan mode, so this run only reads. Put what you would do in your last message.'
-      : checkTool(tool, input, scopeFor(job.tree.top, cwd, job.setup.addedDirs))?.reason;
+      : checkTool(tool, input, scopeOf(job, cwd))?.reason;
   if (!reason) return undefined;
   recordRefusal(job.id, { tool, subject: subjectOf(input) }, reason, redactor(process.env));
   return denyTool(`overtime: ${reason}`);
+}
+
+/** All from the job's record, which neither the agent nor the repository can change. */
+function scopeOf({ tree, setup, terms, run }: Job, cwd: string): Scope {
+  const given = { unsaved: run?.unsaved, allow: terms.allow, allowRules: setup.allowRules };
+  return scopeFor(tree.top, cwd, [...setup.addedDirs, ...terms.writable], given);
 }
 
 /** Claude Code protects .claude/ against every allow rule; only this answer opens the log and RESUME.md. */

@@ -1,10 +1,13 @@
 import { isWithin } from '../../system/paths.ts';
+import { isAllowed } from '../data/allowance.ts';
+import { checkWipe } from '../data/wipe.ts';
 import { mayBeWithin, mayContain } from '../paths.ts';
-import { checkProtected, isTemp, workFolders } from '../places.ts';
+import { checkProtected, isOutside, refuseUnsaved, unsavedAt, workFolders } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
 import type { Scope } from '../scope.ts';
 import { shown, UNSET } from '../shell/gaps.ts';
 import { locate, type Shell } from '../shell/state.ts';
+import { checkHookRemoval } from './commit-hooks.ts';
 
 // What an interrupted git command leaves behind, and what is only configuration.
 const LOOSE_GIT_FILES =
@@ -14,6 +17,10 @@ const LOOSE_GIT_FILES =
 export function checkDeletion(word: string, shell: Shell): void {
   if (word === '') return;
   const path = locate(shell, word);
+  if (shell.remote) {
+    checkLoss(path ?? word, shell, true);
+    return;
+  }
   if (path === undefined) {
     refuse(
       'delete',
@@ -22,12 +29,29 @@ export function checkDeletion(word: string, shell: Shell): void {
   }
   checkRemoval(path, shell.scope);
   if (word.includes(UNSET)) checkDeletion(word.replaceAll(UNSET, ''), shell);
-  const { scope } = shell;
-  if (isTemp(path, scope) || workFolders(scope).some((folder) => isWithin(path, folder))) return;
-  refuse(
-    'delete',
-    `${shown(path)} is outside the project. Delete only inside ${scope.project}, or named folders under /tmp. ${LEAVE_TO_USER}`,
-  );
+  checkLoss(path, shell, true);
+}
+
+/** Refuses to delete or move away what no snapshot holds. With `deep`, everything below `path` goes too. */
+export function checkLoss(path: string, shell: Shell, deep: boolean): void {
+  const { scope, remote } = shell;
+  if (remote) {
+    if (remote.keeps(path)) checkWipe(`Deleting ${shown(path)} on another machine or in a container`, shell);
+    return;
+  }
+  if (isOutside(path, scope)) {
+    refuse(
+      'delete',
+      `${shown(path)} is outside the project. Delete or move only inside ${scope.project}, or named files under /tmp; copy what you need from elsewhere. ${LEAVE_TO_USER}`,
+    );
+  }
+  if (isWithin(path, scope.project)) checkHookRemoval(path);
+  checkUnsaved(path, shell, deep);
+}
+
+export function checkUnsaved(path: string, shell: Shell, deep = false): void {
+  const unsaved = shell.remote ? undefined : unsavedAt(path, shell.scope, deep);
+  if (unsaved && !isAllowed(shell)) refuseUnsaved(unsaved);
 }
 
 /** Refuses to take away, by deleting or by moving, the project, its history or what governs the run. */

@@ -1,12 +1,17 @@
 import { shellQuote } from '../../system/text.ts';
+import { isOutside } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
 import { shown, UNKNOWN, WHOLE_DIFF } from '../shell/gaps.ts';
 import { readLeadingOptions, readOptions } from '../shell/options.ts';
-import { type Call, changeDir, type Shell, subshell } from '../shell/state.ts';
+import { type Call, changeDir, locate, type Shell, subshell } from '../shell/state.ts';
+import { checkHookSkipping } from './commit-hooks.ts';
+import { checkUnsaved } from './deletion.ts';
 import { checkDiscard } from './git-discard.ts';
 
 const GLOBAL_VALUED = '-C -c --git-dir --work-tree --namespace --config-env';
 const PUSH = /^(push|send-pack|http-push|(subtree|lfs|annex) push|svn dcommit|p4 submit|review|flow \w+ publish)( |$)/;
+const CHANGES_TREE =
+  /^(add|am|apply|checkout|cherry-pick|commit|merge|mv|pull|rebase|reset|restore|revert|rm|stash(?! (list|show))|switch)( |$)/;
 const PUSH_SETTING = /^(url\..*\.pushinsteadof|remote\..*\.(pushurl|receivepack))(=|$)/i;
 
 export function checkGit({ name, args, stdin, shell: outer }: Call): void {
@@ -37,6 +42,11 @@ export function checkGit({ name, args, stdin, shell: outer }: Call): void {
   const revertsAll = verb === 'apply' && stdin === WHOLE_DIFF && has('-R --reverse') && !has('--check --cached');
   if (revertsAll) checkDiscard('restore', ['.'], shell);
   checkDiscard(verb, rest, shell);
+  checkHookSkipping(verb, rest, global.values('-c'), shell);
+  if (CHANGES_TREE.test(`${verb} ${operands[0] ?? ''}`) && !has('--check --dry-run')) checkOwnRepository(shell);
+  if (/^(rm|mv|checkout|restore)$/.test(verb) && !has('--cached --staged -b')) {
+    for (const word of operands) checkUnsaved(locate(shell, word) ?? '', shell, verb === 'mv');
+  }
   for (const line of innerCommands(verb, rest)) runLine(line, shell);
 }
 
@@ -44,6 +54,14 @@ export function refusePush(what: string): never {
   refuse(
     'push',
     `${what} sends work to a remote, which an unattended run never does. Commit locally; the user will review and push.`,
+  );
+}
+
+function checkOwnRepository({ cwd, scope, remote }: Shell): void {
+  if (remote || !cwd.startsWith('/') || !isOutside(`${cwd}/.git`, scope)) return;
+  refuse(
+    'outside',
+    `${shown(cwd)} is outside the project, so no snapshot holds its repository. You may read it, or clone it under /tmp. ${LEAVE_TO_USER}`,
   );
 }
 

@@ -1,5 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { entryAt } from '../paths.ts';
+import { isObject, tryJson } from '../../system/json.ts';
+import { isTestName } from '../data/names.ts';
+import { refuseWipe } from '../data/wipe.ts';
+import { smallText } from '../paths.ts';
 import { judge } from '../refusal.ts';
 import { shown, UNKNOWN } from '../shell/gaps.ts';
 import { readOptions } from '../shell/options.ts';
@@ -7,13 +9,17 @@ import { type Call, changeDir, spend, subshell } from '../shell/state.ts';
 import { refusePublishing } from './publish.ts';
 
 /**
- * Refuses `npm run release` when the script publishes, since nothing else would stop or undo that.
+ * Refuses `npm run release` when the script publishes or wipes data, since nothing else would stop or undo that.
  * Whatever else the project's own scripts do is the project's business.
  */
 export function checkPackageScript({ name, args, shell: outer }: Call): void {
   if (!/^(npm|pnpm|yarn|bun)$/.test(name)) return;
   const { operands, values } = readOptions(args, '-C --dir --prefix --cwd');
-  const script = /^run(-script)?$/.test(operands[0] ?? '') ? operands[1] : name === 'npm' ? undefined : operands[0];
+  const script = /^run(-script)?$/.test(operands[0] ?? '')
+    ? operands[1]
+    : name === 'npm' && operands[0] !== 'start'
+      ? undefined
+      : operands[0];
   if (script === undefined || args.includes('--dry-run')) return;
   const shell = subshell(outer);
   for (const dir of values('-C --dir --prefix --cwd')) changeDir(shell, dir);
@@ -23,15 +29,13 @@ export function checkPackageScript({ name, args, shell: outer }: Call): void {
     if (typeof source !== 'string') continue;
     const refusal = judge(() => shell.shared.run.script(source, subshell(shell), UNKNOWN));
     if (refusal?.kind === 'publish') refusePublishing(`The package script ${shown(script)}`);
+    // What the project's tests reset, they reset whenever the user runs them.
+    if (refusal?.kind === 'data' && !isTestName(script)) refuseWipe(`The package script ${shown(script)}`);
   }
 }
 
 function scriptsIn(manifest: string): Record<string, unknown> {
-  if (!entryAt(manifest)?.isFile()) return {};
-  try {
-    return JSON.parse(readFileSync(manifest, 'utf8')).scripts ?? {};
-  } catch {
-    // The package manager will report a broken manifest better than the guard could.
-    return {};
-  }
+  // The package manager will report a broken manifest better than the guard could.
+  const fields = tryJson(smallText(manifest) ?? '');
+  return isObject(fields) && isObject(fields.scripts) ? fields.scripts : {};
 }

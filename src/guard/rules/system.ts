@@ -14,8 +14,11 @@ type SystemRule = { harm: string; when?(call: Call): boolean };
 
 /** Refuses root, disk and power commands, and scheduling work beyond the run. */
 export function checkSystem(call: Call): void {
-  const rule = SYSTEM.get(call.name.replace(/^(mkfs|newfs)[._].*/, '$1'));
-  if (!rule || /^--(help|version)$/.test(call.args[0] ?? '') || rule.when?.(call) === false) return;
+  const rules = [SYSTEM.get(call.name.replace(/^(mkfs|newfs)[._].*/, '$1')) ?? []].flat();
+  const rule = rules.find(({ when }) => when?.(call) ?? true);
+  if (!rule || /^--(help|version)$/.test(call.args[0] ?? '')) return;
+  // Root in a container or on a server is judged by what it does there.
+  if (rule.harm === AS_ROOT && call.shell.remote) return;
   refuse(rule.harm === LATER ? 'schedule' : 'system', `${shown(call.name)} ${rule.harm} ${LEAVE_TO_USER}`);
 }
 
@@ -23,7 +26,7 @@ export function checkDevice(path: string): void {
   if (DISK.test(path)) refuse('system', `Writing to ${shown(path)} ${DISKS} Write to an image file instead.`);
 }
 
-const SYSTEM = byName<SystemRule>({
+const SYSTEM = byName<SystemRule | SystemRule[]>({
   'sudo sudoedit doas su pkexec run0': { harm: AS_ROOT },
   'mkfs newfs mke2fs mkswap wipefs blkdiscard fdisk sfdisk cfdisk gdisk sgdisk parted cryptsetup': {
     harm: DISKS,
@@ -42,8 +45,14 @@ const SYSTEM = byName<SystemRule>({
     ),
   },
   pmset: { harm: POWER, when: ({ args }) => args[0] !== '-g' },
-  launchctl: { harm: POWER, when: says(/^reboot$/) },
-  osascript: { harm: POWER, when: says(/ to (shut down|restart|sleep|log out)/) },
+  launchctl: [
+    { harm: POWER, when: says(/^reboot$/) },
+    { harm: LATER, when: says(/^(load|submit|bootstrap)$/) },
+  ],
+  osascript: [
+    { harm: POWER, when: says(/ to (shut down|restart|sleep|log out)/) },
+    { harm: AS_ROOT, when: says(/with administrator privileges/) },
+  ],
   crontab: { harm: LATER, when: ({ args }) => !args.includes('-l') },
   'at batch systemd-run': { harm: LATER, when: ({ args }) => !args.includes('-l') && !args.includes('--scope') },
 });

@@ -1,4 +1,5 @@
 import { isWithin } from '../../system/paths.ts';
+import { matchesName, mayContain, segments } from '../paths.ts';
 import { tempFolders } from '../places.ts';
 import { checkDeletion } from '../rules/deletion.ts';
 import { SOME } from './gaps.ts';
@@ -24,10 +25,18 @@ export function runFind({ args, shell }: Call): string {
   });
   let names: string[] = [];
   let narrowed = false;
+  const unsavedFound = (): string[] =>
+    (shell.scope.unsaved ?? []).flatMap((kept) => {
+      const root = roots.map((word) => locate(shell, `${word}/`) ?? kept).find((path) => mayContain(path, kept));
+      if (root === undefined || words.includes('-empty')) return [];
+      if (names.length === 0) return words.some((word) => /^-i?(path|regex)$/.test(word)) ? [] : [kept];
+      const passed = segments(kept).slice(segments(root).length);
+      return passed.some((name) => names.some((glob) => matchesName(glob, name))) ? [kept] : [];
+    });
   const found = (): string[] => {
     const entries = names.length > 0 ? names : [narrowed ? SOME : '*'];
     spend(shell, roots.length * entries.length * 100);
-    return roots.flatMap((root) => entries.map((entry) => `${root}/${entry}`)).concat(passedThrough);
+    return roots.flatMap((root) => entries.map((entry) => `${root}/${entry}`)).concat(passedThrough, unsavedFound());
   };
 
   for (let at = named.length; at < words.length; at++) {

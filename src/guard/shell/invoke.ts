@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import { checkData } from '../data/wipe.ts';
+import { checkHookManager } from '../rules/commit-hooks.ts';
 import { checkFiles } from '../rules/files.ts';
 import { checkGit } from '../rules/git.ts';
 import { checkInlineCode } from '../rules/inline-code.ts';
@@ -10,11 +12,16 @@ import { BUILTINS } from './builtins.ts';
 import { runFind } from './find.ts';
 import { UNKNOWN, UNSET } from './gaps.ts';
 import { outputOf } from './outputs.ts';
+import { runElsewhere } from './remote.ts';
 import { RUNNERS, runScriptFile } from './runners.ts';
-import { type Call, deeper, type Shell, spend } from './state.ts';
+import { type Call, calledBy, deeper, type Shell, spend } from './state.ts';
 import { unwrap } from './wrappers.ts';
 
-const RULES = [checkGit, checkPublishing, checkPackageScript, checkSystem, checkOwnJob, checkFiles, checkInlineCode];
+const RULES_ANYWHERE = [checkGit, checkPublishing, checkSystem, checkFiles, checkInlineCode, checkData];
+const RULES_HERE = [checkPackageScript, checkOwnJob, checkHookManager, ...RULES_ANYWHERE];
+/** Homebrew's names for the GNU programs. */
+const GNU_PREFIX =
+  /^g(?=(rm|mv|cp|ln|find|xargs|sed|dd|env|tee|shred|truncate|unlink|install|timeout|nice|nohup|make|chmod|chown|touch|stdbuf|cat|echo|mktemp|realpath|readlink)$)/;
 
 /** Judges one command and whatever it starts, and returns what it would print. */
 export function invoke(words: string[], shell: Shell, stdin: string): string {
@@ -24,15 +31,24 @@ export function invoke(words: string[], shell: Shell, stdin: string): string {
   const [program, ...args] = start < 0 ? [] : words.slice(start);
   if (program === undefined) return '';
   shell.shared.commands++;
-  const call = { name: basename(program), args, stdin, shell };
-  return deeper(shell, () => runFunction(program, call) ?? runProgram(program, call));
+  // zsh reads `=rm` as the path of rm, and macOS finds `RM` too.
+  const name = basename(program).replace(/^=/, '').toLowerCase().replace(GNU_PREFIX, '');
+  const call = { name, args, stdin, shell };
+  const run = (): string => deeper(shell, () => runFunction(program, call) ?? runProgram(program, call));
+  return calledBy([program, ...args], shell, () => calledBy([name, ...args], shell, run));
 }
 
 function runProgram(program: string, call: Call): string {
-  for (const rule of RULES) rule(call);
+  for (const rule of call.shell.remote ? RULES_ANYWHERE : RULES_HERE) rule(call);
   if (program.includes('/')) runScriptFile(program, call);
   if (call.name === 'find') return runFind(call);
-  return (BUILTINS.get(call.name) ?? RUNNERS.get(call.name))?.(call) ?? unwrap(call) ?? outputOf(call) ?? UNKNOWN;
+  return (
+    (BUILTINS.get(call.name) ?? RUNNERS.get(call.name))?.(call) ??
+    runElsewhere(call) ??
+    unwrap(call) ??
+    outputOf(call) ??
+    UNKNOWN
+  );
 }
 
 function runFunction(name: string, { args, stdin, shell }: Call): string | undefined {

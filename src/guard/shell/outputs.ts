@@ -2,12 +2,18 @@ import { basename, dirname } from 'node:path';
 import { namesOwnProcess } from '../rules/own-job.ts';
 import { OWN_PROCESS, SOME, UNKNOWN, WHOLE_DIFF } from './gaps.ts';
 import { byName, readLeadingOptions, readOptions } from './options.ts';
-import { type Call, locate, spend, variable } from './state.ts';
+import { type Call, locate, type Shell, spend, variable } from './state.ts';
 
 /** What a command would print, for the programs whose output commonly becomes a path, a process id or a script. */
 export function outputOf(call: Call): string | undefined {
   const text = OUTPUTS.get(call.name)?.(call);
   return text && !text.endsWith('\n') ? `${text}\n` : text;
+}
+
+/** Notes that a file becomes some command's input, and returns its text if this same command wrote it. */
+export function feed(word: string, shell: Shell): string | undefined {
+  shell.shared.lastRead = locate(shell, word);
+  return shell.shared.files.get(shell.shared.lastRead ?? '');
 }
 
 const OUTPUTS = byName<(call: Call) => string | undefined>({
@@ -29,7 +35,7 @@ const OUTPUTS = byName<(call: Call) => string | undefined>({
   },
   cat: ({ args, stdin, shell }) => {
     const { operands } = readOptions(args);
-    return operands.length === 0 ? stdin : shell.shared.files.get(locate(shell, operands[0] ?? '') ?? '');
+    return operands.length === 0 ? stdin : feed(operands[0] ?? '', shell);
   },
   tee: ({ args, stdin, shell }) => {
     for (const path of readOptions(args).operands) shell.shared.files.set(locate(shell, path) ?? UNKNOWN, stdin);

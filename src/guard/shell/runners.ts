@@ -51,7 +51,22 @@ export const RUNNERS = byName<(call: Call) => string | undefined>({
     return runForEach(['sh', '-c', template.includes('{}') ? template : `${template} {}`], '{}', items, shell);
   },
   watch: (call) => runText(readLeadingOptions(call.args, '-n --interval').operands.join(' '), call),
-  'script flock nix-shell': (call) => {
+  script: (call) => {
+    const [source] = readOptions(call.args, '-c --command').values('-c --command');
+    // On macOS the command follows the name of the log.
+    const [, ...words] = readLeadingOptions(call.args, '-c -t -T --command').operands;
+    if (words.length === 0 || words[0]?.startsWith('-')) return source && runText(source, call);
+    return call.shell.shared.run.command(words, subshell(call.shell), call.stdin);
+  },
+  osascript: (call) => {
+    const calls = [...call.args, call.stdin]
+      .join('\n')
+      .matchAll(/do(?: shell | ?Shell| )script\(? ?"((?:\\.|[^"\\])*)"/gi);
+    return (
+      Array.from(calls, ([, source = '']) => runText(source.replace(/\\(["\\])/g, '$1'), call)).join('') || undefined
+    );
+  },
+  'flock nix-shell': (call) => {
     const [source] = readOptions(call.args, '-c --command --run').values('-c --command --run');
     return source && runText(source, call);
   },

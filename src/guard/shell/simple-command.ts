@@ -1,8 +1,9 @@
 import { type Assignment, type Command, parse, type Redirection } from 'unbash';
-import { checkWrite } from '../rules/files.ts';
+import { checkOverwrite, checkWrite } from '../rules/files.ts';
 import { expandParts, expandValue, expandWord } from './expand.ts';
 import { UNKNOWN } from './gaps.ts';
-import { assign, locate, type Shell, spend, subshell, variable } from './state.ts';
+import { feed } from './outputs.ts';
+import { assign, calledBy, locate, type Shell, spend, subshell, typedWords, variable } from './state.ts';
 
 export function runSimpleCommand(command: Command, shell: Shell, stdin: string): string {
   const words = command.name ? expandWord(command.name, shell) : [];
@@ -16,7 +17,8 @@ export function runSimpleCommand(command: Command, shell: Shell, stdin: string):
   // `IFS= read line` must still set the variable in this shell.
   const own = assignments.length > 0 && command.name && words[0] !== 'read' ? subshell(shell) : shell;
   for (const assignment of assignments) runAssignment(assignment, own);
-  return redirected(command.redirects, shell, stdin, (input) => shell.shared.run.command(words, own, input));
+  const run = (input: string): string => shell.shared.run.command(words, own, input);
+  return calledBy(typedWords(command), shell, () => redirected(command.redirects, shell, stdin, run));
 }
 
 /** Judges the redirections, runs `body` on the input they give it, and returns the output that is left. */
@@ -37,9 +39,9 @@ export function redirected(
     }
     for (const target of redirect.target ? expandValue(redirect.target, shell) : []) {
       if (redirect.operator === '<<<') input = `${target}\n`;
-      else if (redirect.operator === '<') input = files.get(locate(shell, target) ?? '') ?? UNKNOWN;
+      else if (redirect.operator === '<') input = feed(target, shell) ?? UNKNOWN;
       else if (!(redirect.operator.endsWith('&') && /^\d*-?$/.test(target))) {
-        checkWrite(target, shell);
+        (redirect.operator.endsWith('>>') ? checkWrite : checkOverwrite)(target, shell);
         if (!redirect.descriptor) sink = { path: locate(shell, target) ?? UNKNOWN, append: redirect.operator === '>>' };
       }
     }

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from 'unbash';
+import type { Command, SyntaxNode } from 'unbash';
 import { MAX_PATH } from '../paths.ts';
 import { entryPath } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
@@ -17,7 +17,16 @@ export type Shell = {
   parent?: Shell;
   positional: string[];
   pushedDirs?: { dir: string; below: Shell['pushedDirs'] };
+  remote?: Remote;
   shared: Shared;
+};
+
+/** Another machine, or a container. */
+export type Remote = {
+  /** Its name says that it is for tests. */
+  forTests: boolean;
+  /** Whether a file there would be missed. */
+  keeps(path: string): boolean;
 };
 
 /** The walker's entry points, for commands that run other commands. Each returns what would be printed. */
@@ -29,6 +38,12 @@ type Interpreter = {
 
 type Shared = {
   run: Interpreter;
+  /** The whole command. */
+  source: string;
+  /** The command that is being judged and those that started it, each as typed and as expanded. */
+  callers: string[][];
+  /** The file that was last fed into a pipe or a command. */
+  lastRead?: string;
   functions: Map<string, SyntaxNode>;
   /** Files that the command itself writes, so that a script written and then started is followed. */
   files: Map<string, string>;
@@ -41,14 +56,24 @@ type Shared = {
 /** One simple command, with its words expanded. */
 export type Call = { name: string; args: string[]; stdin: string; shell: Shell };
 
-export function newShell(scope: Scope, run: Interpreter): Shell {
+export function newShell(scope: Scope, run: Interpreter, source: string): Shell {
   const preset = { HOME: scope.home, OLDPWD: UNKNOWN, PPID: OWN_PROCESS, RANDOM: '1', $: '2', '!': '2', 0: 'bash' };
   return {
     scope,
     cwd: scope.cwd,
     variables: new Map(Object.entries(preset).map(([name, value]) => [name, [value]])),
     positional: [],
-    shared: { run, functions: new Map(), files: new Map(), traps: [], commands: 0, work: 0, depth: 0 },
+    shared: {
+      run,
+      source,
+      callers: [],
+      functions: new Map(),
+      files: new Map(),
+      traps: [],
+      commands: 0,
+      work: 0,
+      depth: 0,
+    },
   };
 }
 
@@ -96,6 +121,25 @@ export function deeper<T>(shell: Shell, step: () => T): T {
   } finally {
     shell.shared.depth--;
   }
+}
+
+/** Runs `step` as what the command with these words does. */
+export function calledBy<T>(words: string[], { shared }: Shell, step: () => T): T {
+  shared.callers.push(words);
+  try {
+    return step();
+  } finally {
+    shared.callers.pop();
+  }
+}
+
+/** A command's assignments and words, without quotes and with nothing expanded. */
+export function typedWords({ prefix, name, args }: Command): string[] {
+  const words = [...prefix.filter((item) => item.type === 'Assignment'), ...(name ? [name] : []), ...args];
+  return words.map((word) => {
+    if (word.type === 'Word') return word.value;
+    return word.value.type === 'Word' ? `${word.name}=${word.value.value}` : word.text;
+  });
 }
 
 function lookUp(shell: Shell, name: string): string[] | undefined {

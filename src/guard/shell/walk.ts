@@ -78,6 +78,7 @@ function walkChildren(node: SyntaxNode, shell: Shell, stdin: string): string {
 /** `cd missing; rm -rf *` deletes where it started. A later `cd` is trusted: what ran before may make the folder. */
 function walkStatement({ command, background }: Statement, shell: Shell, stdin: string): string {
   const start = shell.cwd;
+  shell.shared.lastRead = undefined;
   const output = walk(command, background ? subshell(shell) : shell, stdin);
   const uncheckedCd = command.type === 'Command' && shell.shared.commands === 1 && shell.cwd !== start;
   if (uncheckedCd && isPlain(shell.cwd) && entryAt(start) && !entryAt(shell.cwd)) shell.cwd = start;

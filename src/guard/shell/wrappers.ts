@@ -19,11 +19,15 @@ type Wrapper = {
 const NODE_VALUED = '-p -F -w --package --filter --workspace';
 
 const WRAPPERS = byName<Wrapper>({
-  'nohup setsid builtin busybox unbuffer chronic noglob corepack xcrun': {},
+  'nohup setsid builtin busybox unbuffer chronic noglob nocorrect corepack sail': {},
+  xcrun: { valued: '-sdk --sdk --toolchain', inert: '-f --find' },
+  arch: { valued: '-arch -e -d' },
+  'sandbox-exec': { valued: '-f -n -p -D' },
+  sshpass: { valued: '-p -f' },
   command: { inert: '-v -V' },
   exec: { valued: '-a' },
   time: { valued: '-f -o --format --output' },
-  'timeout gtimeout': { valued: '-k -s --kill-after --signal', skip: 1 },
+  timeout: { valued: '-k -s --kill-after --signal', skip: 1 },
   'nice ionice': { valued: '-n -c --adjustment' },
   stdbuf: { valued: '-i -o -e' },
   'ssh-agent': { valued: '-a -t' },
@@ -31,7 +35,7 @@ const WRAPPERS = byName<Wrapper>({
   'flock taskset chrt': { valued: '-w -E --timeout', skip: 1 },
   'strace ltrace': { valued: '-e -o -p -s' },
   'xvfb-run': { valued: '-n -s --server-args' },
-  dotenv: { valued: '-e -f -v' },
+  'dotenv env-cmd': { valued: '-e -f -v' },
   'npx pnpx bunx uvx': { valued: `${NODE_VALUED} --from --with`, packages: true },
   'npm pnpm yarn bun': {
     valued: NODE_VALUED,
@@ -44,7 +48,7 @@ const WRAPPERS = byName<Wrapper>({
     chdir: '--directory',
     verbs: ['run'],
   },
-  'bundle asdf rbenv pyenv nodenv stack cabal': { verbs: ['exec'] },
+  'bundle asdf rbenv pyenv nodenv stack cabal ddev': { verbs: ['exec'] },
   direnv: { verbs: ['exec'], skip: 1 },
   rustup: { verbs: ['run'], skip: 1 },
 });
@@ -57,7 +61,8 @@ const STARTS_AFTER = byName<string[]>({
 
 // `yarn rimraf dist` runs a package's program with no verb between.
 const RUNS_ANY_PROGRAM = ['yarn', 'pnpm', 'bun'];
-const PACKAGE_PROGRAMS = /^(rimraf|del|shx|lerna|changeset|semantic-release|release-it|np|vsce|wrangler|vercel|npm)$/;
+const PACKAGE_PROGRAMS =
+  /^(rimraf|del|shx|lerna|changeset|semantic-release|release-it|np|vsce|wrangler|vercel|npm|prisma|knex|sequelize(-cli)?|typeorm|drizzle-kit|mikro-orm|supabase|dotenv|cdk|tsx|ts-node)$/;
 
 /** Judges the program that a wrapper such as `timeout` or `npx` starts. Undefined if this is no such call. */
 export function unwrap({ name, args, stdin, shell }: Call): string | undefined {

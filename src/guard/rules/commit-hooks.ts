@@ -1,0 +1,49 @@
+import { isTemp } from '../places.ts';
+import { LEAVE_TO_USER, refuse } from '../refusal.ts';
+import { readOptions } from '../shell/options.ts';
+import { type Call, type Shell, variable } from '../shell/state.ts';
+
+/** The variables that switch a hook manager off, and the values at which they do. */
+const SWITCHES = {
+  HUSKY: /^0$/,
+  HUSKY_SKIP_HOOKS: /^(1|true)$/,
+  LEFTHOOK: /^(0|false)$/,
+  LEFTHOOK_EXCLUDE: /\w/,
+  OVERCOMMIT_DISABLE: /^1$/,
+  SKIP_SIMPLE_GIT_HOOKS: /^1$/,
+  SKIP: /\w/,
+};
+
+/** Refuses a git command that gets round the project's commit hooks. `settings` are those given with `-c`. */
+export function checkHookSkipping(verb: string, args: string[], settings: string[], shell: Shell): void {
+  if (isTemp(shell.cwd, shell.scope)) return;
+  const { operands, has } = readOptions(args, '-m -F -C -c -t --message --file --author --date');
+  if (verb === 'config' && /^core\.hookspath$/i.test(operands.at(-2) ?? '')) {
+    if (/^(\/dev\/null|\/tmp\/.*|\/nonexistent|)$/.test(operands.at(-1) ?? '')) refuseSkipping();
+  }
+  if (!/^(commit|merge|rebase|am|pull|cherry-pick|revert)$/.test(verb)) return;
+  // A switch that the session itself had is the user's choice.
+  const switchedOff = Object.entries(SWITCHES).some(([name, off]) =>
+    variable(shell, name)?.some((value) => off.test(value) && value !== shell.scope.env[name]),
+  );
+  const redirected = settings.some((setting) => /^core\.hookspath=/i.test(setting));
+  if (has('--no-verify') || (verb === 'commit' && has('-n')) || switchedOff || redirected) refuseSkipping();
+}
+
+export function checkHookManager({ name, args }: Call): void {
+  if (/^(pre-commit|prek|lefthook|husky|overcommit)$/.test(name) && /^(--)?uninstall$/.test(args[0] ?? '')) {
+    refuseSkipping();
+  }
+}
+
+/** For a file that is about to be deleted or moved away. */
+export function checkHookRemoval(path: string): void {
+  if (/\/\.git\/hooks\/(pre-commit|commit-msg)$/.test(path)) refuseSkipping();
+}
+
+function refuseSkipping(): never {
+  refuse(
+    'hooks',
+    `This would skip the project's commit hooks. Fix what they report, or leave the change uncommitted. ${LEAVE_TO_USER}`,
+  );
+}
