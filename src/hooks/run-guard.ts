@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { denyTool, type HookInput, type HookReply, stopAtTool } from '../claude/payloads.ts';
 import { READ_ONLY_TOOLS, subjectOf } from '../claude/tools.ts';
+import { displacedPrefix } from '../confine/displaced.ts';
 import { isRunNote } from '../guard/file-write.ts';
 import { type Scope, scopeFor } from '../guard/scope.ts';
 import { checkTool } from '../guard/tool.ts';
 import { isReadOnly, type Job } from '../jobs/job.ts';
 import { hasEnded } from '../jobs/store.ts';
 import { recordRefusal } from '../run/denials.ts';
-import { redactor } from '../run/environment.ts';
 import { runHalt } from '../run/halt.ts';
 import { respond } from './shared/respond.ts';
 import { runningJob } from './shared/running-job.ts';
@@ -24,14 +24,14 @@ respond((input) => {
 }, stopAtTool);
 
 function judge(job: Job, { tool_name: tool = '', tool_input: input = {}, cwd }: HookInput): HookReply | undefined {
-  const halt = hasEnded(job.id) ? 'The job has ended.' : runHalt(job.id);
+  const halt = hasEnded(job.id) ? 'The job has ended.' : (runHalt(job.id) ?? displacedPrefix(process.env));
   if (halt) return stopAtTool(halt);
   const reason =
     isReadOnly(job) && !READ_ONLY_TOOLS.includes(tool)
       ? 'The session is in plan mode, so this run only reads. Put what you would do in your last message.'
       : checkTool(tool, input, scopeOf(job, cwd))?.reason;
   if (!reason) return undefined;
-  recordRefusal(job.id, { tool, subject: subjectOf(input) }, reason, redactor(process.env));
+  recordRefusal(job.id, { tool, input: subjectOf(input), reason, by: 'guard' });
   return denyTool(`overtime: ${reason}`);
 }
 

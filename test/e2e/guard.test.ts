@@ -168,7 +168,7 @@ test("a cloned repository's settings add rules and tighten, but widen nothing an
   expect(job.state).toBe('done');
   expect(world.record(job.id)).toMatchObject({
     terms: { maxRetries: 5, maxRunTime: 3_600_000, allowCredits: false },
-    setup: { droppedEnv: ['DEPLOY_TOKEN'] },
+    setup: { heldEnv: ['DEPLOY_TOKEN'] },
   });
   expect(world.runs()[0].system).toMatch(/8\. Route HTTP.*10\. Never push.*11\. Use tabs/);
   expect(existsSync(planted)).toBe(false);
@@ -177,7 +177,7 @@ test("a cloned repository's settings add rules and tighten, but widen nothing an
 test('a planted secret is in no file and no output once the job has ended', async (context) => {
   const world = await night(context, { login: 'key', config: { passEnv: ['NEEDED_TOKEN'] } });
   const { box } = world;
-  const env = { NEEDED_TOKEN: 'planted-needed', STRIPE_SECRET: 'planted-dropped', DB: 'postgres://u:planted-url@db/x' };
+  const env = { NEEDED_TOKEN: 'planted-needed', STRIPE_SECRET: 'planted-held', DB: 'postgres://u:planted-url@db/x' };
   const work = inTurn(bash('env'), bash('git push # planted-needed'), {
     text: 'It is planted-needed and dummy-key.\nOVERTIME: done',
   });
@@ -196,11 +196,11 @@ test('a planted secret is in no file and no output once the job has ended', asyn
   await world.ended(id);
 
   expect(world.runs()[1].turn).toContain('NEEDED_TOKEN=planted-needed');
-  expect(world.runs()[1].turn).not.toMatch(/planted-(dropped|url)/);
+  expect(world.runs()[1].turn).toContain('STRIPE_SECRET=planted-held');
   const files = [box.state, box.project, join(box.home, '.config')]
     .flatMap((dir) => readdirSync(dir, { recursive: true }).map((name) => join(dir, name)))
     .filter((path) => statSync(path).isFile());
-  const secret = /planted-(needed|dropped|url)|dummy-key/;
+  const secret = /planted-(needed|held|url)|dummy-key/;
   expect(files.filter((path) => secret.test(readFileSync(path, 'latin1')))).toEqual([]);
   for (const verb of ['logs', 'status', 'report']) expect((await box.cli([verb, '--json'])).stdout).not.toMatch(secret);
   expect(commandLines + world.notifications()).not.toMatch(secret);

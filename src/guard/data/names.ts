@@ -19,7 +19,7 @@ export function isTestName(name: string): boolean {
 /** As `isTestName`, for an argument. One that came from an unset variable goes by the variable's name. */
 export function namesTestData(word: string, { shared }: Shell): boolean {
   if (word !== UNSET) return isTestName(word);
-  const variables = shared.callers.flat().filter((typed) => /^\$\{?\w+\}?$/.test(typed));
+  const variables = shared.callers.flat().flatMap((typed) => /(?:^|=)\$\{?(\w+)\}?$/.exec(typed)?.[1] ?? []);
   return variables.length > 0 && variables.every(isTestName);
 }
 

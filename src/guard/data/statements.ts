@@ -58,6 +58,8 @@ function tablesLost(statement: string): string | undefined {
 }
 
 function isRolledBack(statements: string[]): boolean {
-  const given = statements.filter(Boolean).map((statement) => statement.toLowerCase());
+  const given = statements
+    .filter((statement) => statement && statement !== UNKNOWN)
+    .map((statement) => statement.toLowerCase());
   return given[0] === 'begin' && given.at(-1) === 'rollback' && !given.includes('commit');
 }

@@ -21,7 +21,7 @@ const STORE_IN_NAME =
 const KINDS = byName<ToolKind>({
   'echo printf cat grep egrep fgrep rg ag ack sed awk jq yq head tail less wc sort uniq cut tr diff tee man which type test [ ls tree stat file du find fd xargs cd pushd export unset set read local declare for mkdir rmdir touch rm mv cp ln chmod tar zip unzip rsync git hg svn jj gh glab code vim':
     'plain',
-  'pip pip3 pipx uv poetry pdm pipenv conda mamba gem bundle brew apt apt-get dpkg go rustup npx pnpx bunx uvx env time timeout nohup watch command eval ssh sudo tmux pkill pgrep ps systemctl journalctl launchctl overtime-ctl claude':
+  'pip pip3 pipx uv poetry pdm pipenv conda mamba gem bundle brew apt apt-get dpkg go rustup npx pnpx bunx uvx env time timeout nohup watch command eval ssh sudo tmux pkill pgrep ps systemctl journalctl launchctl simctl overtime-ctl claude':
     'plain',
   'pytest unittest jest vitest mocha rspec phpunit pest playwright cypress ctest tox nox eslint prettier biome ruff black mypy tsc rubocop sqlfluff shellcheck':
     'plain',
