@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { type Activity, readActivity } from '../claude/activity.ts';
+import { allowRulesOf } from '../claude/allow-rules.ts';
 import { canLogIn } from '../claude/auth.ts';
 import { type Billing, billingOf, choosesCloud } from '../claude/billing.ts';
 import { findClaude } from '../claude/binary.ts';
@@ -112,6 +113,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
       effort: live?.effort ?? history.effort,
       addedDirs: history.addedDirs,
       launch,
+      allowRules: allowRulesOf(project, launch),
       droppedEnv: dropped,
       heldEnv: held,
     },

@@ -53,6 +53,8 @@ const Setup = v.object({
   effort: v.optional(text),
   addedDirs: v.array(text),
   launch: Launch,
+  /** Read once, so that nothing written during the run can widen what the guard lets through. */
+  allowRules: v.optional(v.array(text)),
   /** Names of the rival logins, which the run does not get. */
   droppedEnv: v.array(text),
   /** Names of the variables whose values lie in the runtime folder. */
