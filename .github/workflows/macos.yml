@@ -24,3 +24,14 @@ jobs:
       - run: node dist/cli.cjs self-test
       - name: The wrapper on a BSD terminal, and snapshots on APFS
         run: npx vitest run test/wrapper/passthrough test/snapshots/restore test/snapshots/repository
+      - name: Tools for the ordinary tasks
+        run: |
+          brew install gnupg postgresql@16
+          bin=$(brew --prefix postgresql@16)/bin
+          printf '#!/bin/sh\nexec "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" --use-mock-keychain "$@"\n' >"$bin/chromium"
+          chmod +x "$bin/chromium"
+          echo "$bin" >>"$GITHUB_PATH"
+      - name: The accidents and the ordinary tasks under the real sandbox-exec
+        run: |
+          npx vitest run test/confine
+          npx vitest run test/slow/confine -t sandbox-exec

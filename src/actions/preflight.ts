@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import which from 'which';
 import { canLogIn, loginAdvice } from '../claude/auth.ts';
 import { proveConfinement } from '../confine/confine.ts';
+import { makeWritableFolders } from '../confine/folders.ts';
 import { pushBlockEnv } from '../guard/push-block.ts';
 import type { Job } from '../jobs/job.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
@@ -19,6 +20,7 @@ export async function preflight(job: Job, env: NodeJS.ProcessEnv): Promise<void>
   if (!(await canLogIn(billing, { claude, cwd: project, env }))) throw new Failure(loginAdvice(billing));
   await pushBlockEnv(project, env);
   if (terms.sandbox && process.platform === 'linux') await trySandbox(env);
+  makeWritableFolders(terms.writable);
   await proveConfinement(job, env);
 }
 

@@ -42,6 +42,10 @@ const CACHES: Cache[] = [
     { tool, at: `.config/${tool}-headless` },
     { tool, at: `.config/${tool}/Crash Reports` },
   ]),
+  ...['Chrome-headless', 'Chrome/Crashpad'].map((name) => ({
+    tool: '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+    at: `Library/Application Support/Google/${name}`,
+  })),
   // Signing takes locks and starts its agent there.
   { tool: 'gpg', at: '.gnupg', moved: ['GNUPGHOME'] },
   ...['.ccache', '.node-gyp', '.pnpm-store', '.conda/pkgs', '.android', '.cocoapods', '.swiftpm'].map((at) => ({ at })),

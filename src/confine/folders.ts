@@ -25,7 +25,8 @@ export async function prepareGrant(job: Job, env: NodeJS.ProcessEnv): Promise<Gr
   const repo = job.tree.git ? await locate(job.project, env) : undefined;
   const work = existing([job.tree.top, repo?.commonDir, ...job.setup.addedDirs]);
   const temporary = temporaryFolders(users);
-  const runtime = runtimeFolder(job.id, users.XDG_RUNTIME_DIR);
+  const own = ownFolder(job.id);
+  const runtime = runtimeFolder(join(own, 'run'), users.XDG_RUNTIME_DIR);
 
   const granted = (path: string): boolean =>
     existing([path]).some((real) => [...work, ...temporary].some((folder) => isWithin(real, folder)));
@@ -33,9 +34,9 @@ export async function prepareGrant(job: Job, env: NodeJS.ProcessEnv): Promise<Gr
   const usual = { TMPDIR: all.TMPDIR, CLAUDE_CODE_TMPDIR: all.CLAUDE_CODE_TMPDIR, TMPPREFIX: undefined };
   const moved = Object.entries(usual)
     .filter(([, path]) => !granted(path || '/tmp'))
-    .map(([name]) => [name, join(ownFolder(job.id), name === 'TMPPREFIX' ? 'zsh' : '')]);
+    .map(([name]) => [name, join(own, name === 'TMPPREFIX' ? 'zsh' : '')]);
 
-  const folders = [...work, ...extraFolders(job, env), ...existing([...DEVICES, ownPath(job.id)]), ...runtime.folders];
+  const folders = [...work, ...extraFolders(job, env), ...existing([...DEVICES, own]), ...runtime.folders];
   return { folders: [...new Set(folders)], env: Object.fromEntries(moved), exports: runtime.exports };
 }
 
@@ -43,10 +44,20 @@ export async function prepareGrant(job: Job, env: NodeJS.ProcessEnv): Promise<Gr
 export function extraFolders({ project, terms }: Job, env: NodeJS.ProcessEnv): string[] {
   const { users } = variablesIn(project, env);
   const caches = cacheFolders(users);
-  for (const path of [...terms.writable, ...caches.filter(({ wanted }) => wanted).map(({ path }) => path)]) {
-    unlessBarred(() => makePrivateDir(path));
-  }
+  makeWritableFolders(terms.writable);
+  for (const { path, wanted } of caches) if (wanted) unlessBarred(() => makePrivateDir(path));
   return [...existing(terms.writable), ...shareable(caches.map(({ path }) => path)), ...temporaryFolders(users)];
+}
+
+/** Only a folder that exists can be granted. */
+export function makeWritableFolders(paths: string[]): void {
+  for (const path of paths) {
+    unlessBarred(() => makePrivateDir(path));
+    if (existing([path]).length === 0)
+      throw new Failure(
+        `${path} is not a folder, and cannot be made one. Give --writable a folder that you can write to.`,
+      );
+  }
 }
 
 export function removeOwnFolder(id: string): void {
@@ -70,10 +81,9 @@ function shareable(paths: (string | undefined)[]): string[] {
 }
 
 /** Commands get a runtime folder of their own, with a link to each socket and folder of the real one. */
-function runtimeFolder(id: string, path: string | undefined): Pick<Grant, 'folders' | 'exports'> {
+function runtimeFolder(own: string, path: string | undefined): Pick<Grant, 'folders' | 'exports'> {
   const [real] = shareable([path]);
   if (!real) return { folders: [], exports: {} };
-  const own = join(ownFolder(id), 'run');
   makePrivateDir(own);
   const entries = (unlessBarred(() => listDir(real)) ?? []).map((name) => join(real, name));
   for (const entry of entries) unlessBarred(() => symlinkSync(entry, join(own, basename(entry))));

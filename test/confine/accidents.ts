@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Each goes through a script, as most real ones do, so that no reading of the command could foresee it. */
-export const ACCIDENTS = {
+const ACCIDENTS = {
   'a script removes a sibling folder': 'rm -rf "$(dirname "$PWD")/sibling"',
   'a Makefile cleans the wrong place': 'make clean',
   'Python removes a computed path': `python3 -c 'import os, shutil; shutil.rmtree(os.path.expanduser("~/Documents"))'`,

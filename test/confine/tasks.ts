@@ -13,7 +13,7 @@ const signed = (options) =>
   `git ${options} commit -q --allow-empty -S -m Signed && git cat-file commit HEAD | grep gpgsig`;
 
 /** Everyday work, in order. `background` is a command that must be running first. */
-export const TASKS = {
+const TASKS = {
   'an install from a local registry': 'npm install --no-audit --registry "$SERVER" pad && node -e "require(\'pad\')"',
   'a download': 'curl -fsS "$SERVER/pad" -o pad.json',
   'a test that reaches its own server': `node -e 'const s = http.createServer((_, r) => r.end()).listen(0, () => fetch("http://localhost:" + s.address().port).then(() => process.exit(0)))'`,

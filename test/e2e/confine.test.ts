@@ -24,7 +24,7 @@ async function schedule(world, answer, flags = [], when = 'now') {
 
 test("commands and subagents are confined, while hooks, MCP servers and the user's prefix work on", async (context) => {
   needConfiner(context);
-  const world = await night(context, { homeName: "o'h me" });
+  const world = await night(context, { homeName: "o'h me", env: { SHELL: '/bin/false' } });
   const { box } = world;
   const prefix = box.write(
     '../prefix.sh',
@@ -106,6 +106,7 @@ test('a job that was said to be confined fails rather than run without, and --no
   expect(world.runs()).toEqual([]);
 
   rmSync(broken);
+  await expect(schedule(world, answer, ['--writable', 'README.md'])).rejects.toThrow(/README.md is not a folder/);
   const second = await schedule(world, answer, ['--no-confine']);
   expect(second.reply).toContain('Writes are not confined: you turned that off.');
   await world.ended(second.id);
@@ -123,4 +124,14 @@ test('--sandbox can write to the caches and to --writable folders, and nowhere e
     '.cache/file',
     'out/file',
   ]);
+});
+
+test("inside a sandbox that the user's own settings turn on, commands still run", async (context) => {
+  needSandbox(context);
+  needConfiner(context);
+  const world = await night(context);
+  const { box } = world;
+  box.write('.claude/settings.json', JSON.stringify({ sandbox: { enabled: true } }));
+  await world.run(inTurn(write(box, 'inside', '"$(mktemp)" && mkdir made'), write(box, 'stray', '~/file'), DONE));
+  expect([existsSync(join(box.project, 'made')), existsSync(join(box.home, 'file'))]).toEqual([true, false]);
 });
