@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { jobDir } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
+import { awakeTimeout } from '../system/awake-clock.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
 import { makePrivateDir } from '../system/files.ts';
@@ -26,17 +27,17 @@ export async function tryConfinement(job: Job, env: NodeJS.ProcessEnv): Promise<
     makePrivateDir(join(scratch, 'inside'));
     const by = writePrefix(script, job, env, { folders: [folder, '/dev'], exports: {} });
     const command = [outside, inside].map((file) => `(echo >${shellQuote(file)}) 2>/dev/null`).join('; ');
-    const { stderr, originalMessage, timedOut } = await execa(script, [command], {
+    const { stderr, originalMessage, isCanceled } = await execa(script, [command], {
       cwd: job.project,
       env: { ...env, ...PINNED, SHELL: '/bin/sh' },
       extendEnv: false,
       stdin: 'ignore',
       reject: false,
-      timeout: 10 * SECOND,
+      cancelSignal: awakeTimeout(10 * SECOND),
     });
     if (existsSync(outside)) return { holds: false, why: `${by} let a write outside the project through` };
     if (existsSync(inside)) return { holds: true, by };
-    const cause = oneLine(timedOut ? '' : stderr.replace(/^overtime: /, '') || (originalMessage ?? ''), 200);
+    const cause = oneLine(isCanceled ? '' : stderr.replace(/^overtime: /, '') || (originalMessage ?? ''), 200);
     return { holds: false, why: cause || `a command could not write to the project under ${by}` };
   } catch (error) {
     if (error instanceof Failure) return { holds: false, why: error.message };

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { describeConfinement } from '../../confine/wording.ts';
 import type { Job } from '../../jobs/job.ts';
 import { runArguments } from '../../run/permissions.ts';
+import { awakeTimeout } from '../../system/awake-clock.ts';
 import { MINUTE, SECOND } from '../../system/clock.ts';
 import { packageFile } from '../../system/folders.ts';
 import { describeHold, type Hold } from '../../system/keep-awake.ts';
@@ -40,7 +41,7 @@ async function checkFlags(job: Job): Promise<Finding> {
   const args = runArguments({ ...job, run }, 1).map((arg, index, all) =>
     all[index - 1] === '--settings' ? '{}' : arg,
   );
-  const options = { reject: false, stdin: 'ignore', timeout: 20 * SECOND } as const;
+  const options = { reject: false, stdin: 'ignore', cancelSignal: awakeTimeout(20 * SECOND) } as const;
   const { stderr } = await execa(job.setup.claude, [...args, NO_SUCH_FLAG], options);
   if (stderr.includes(NO_SUCH_FLAG)) return ok('Claude Code has every flag that a run needs.');
   const answer = oneLine(stderr, 200) || 'no answer';

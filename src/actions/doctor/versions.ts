@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { devDependencies, engines } from '../../../package.json';
+import { awakeTimeout } from '../../system/awake-clock.ts';
 import { SECOND } from '../../system/clock.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
@@ -31,7 +32,11 @@ export async function checkClaude(claude: string): Promise<Finding[]> {
 }
 
 async function versionOf(program: string): Promise<string | undefined> {
-  const { stdout } = await execa(program, ['--version'], { reject: false, stdin: 'ignore', timeout: 20 * SECOND });
+  const { stdout } = await execa(program, ['--version'], {
+    reject: false,
+    stdin: 'ignore',
+    cancelSignal: awakeTimeout(20 * SECOND),
+  });
   return /\d+(\.\d+)+/.exec(stdout ?? '')?.[0];
 }
 
