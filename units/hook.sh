@@ -7,6 +7,7 @@ overtime_session=$overtime_state/sessions/$CLAUDE_CODE_SESSION_ID
 # A run brings hooks of its own.
 [ -z "$OVERTIME_JOB" ] || return 0
 
+[ "$overtime_hook" = post-tool-batch ] && [ -e "$overtime_session/near-limit" ] && overtime_hook=near-limit
 case $overtime_hook in
 pre-tool-use) [ -e "$overtime_session/handover.json" ] || [ -e "$overtime_session/halted" ] || return 0 ;;
 post-tool-batch) [ -e "$overtime_session/budget.json" ] || [ -e "$overtime_session/banner.json" ] || [ -n "$BURNSTOP_BUDGET" ] || return 0 ;;

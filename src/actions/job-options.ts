@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { distance } from 'fastest-levenshtein';
 import { parseAmount } from '../settings/amount.ts';
 import { line, program } from '../settings/kinds.ts';
 import { nearest } from '../settings/nearest.ts';
@@ -7,6 +8,7 @@ import { parsePercent } from '../settings/percent.ts';
 import { TABLE } from '../settings/table.ts';
 import { quoted } from '../settings/typed.ts';
 import { parseWhen } from '../settings/when.ts';
+import { isSlipOf, parseWhenAndTask } from '../settings/when-and-task.ts';
 import { Misuse } from '../system/errors.ts';
 import type { JobRequest } from './draft-job.ts';
 
@@ -26,13 +28,27 @@ export type JobFlags = {
 };
 
 const LONGEST_TASK = 20_000;
+const ACTIONS: Record<string, string> = {
+  status: '/overtime status',
+  report: '/overtime report',
+  cancel: '/overtime cancel',
+  stop: '/overtime cancel',
+  off: '/overtime cancel',
+  help: '/overtime help',
+  list: 'overtime-ctl list',
+  logs: 'overtime-ctl logs',
+  undo: 'overtime-ctl undo',
+};
 
 /** The arguments that `/overtime` and `schedule` share. */
 export function withJobOptions(command: Command): Command {
   // Otherwise `-5m` would be an unknown option instead of a time in the past.
   command.allowUnknownOption().hook('preAction', refuseLooseWords).hook('preAction', refuseUnknownOptions);
   return command
-    .argument('[when...]', 'such as 2h30m, 90 (minutes), 3am or an ISO time; by default the reset, else in 5 hours')
+    .argument(
+      '[when...]',
+      'such as 2h30m, 90 (minutes), 3am or an ISO time; by default the reset, else in 5 hours. Words after it are the task',
+    )
     .option('--task <text...>', "what to do; by default the session's goal, plan, open tasks and last requests")
     .option('--budget <amount>', 'halt after spending this, such as 5usd or 2M (tokens)')
     .option('--until <time...>', 'halt at this time, such as 8am')
@@ -47,18 +63,23 @@ export function withJobOptions(command: Command): Command {
     .option('--dry-run', 'show what would be scheduled');
 }
 
-export function requestFrom(when: string[], flags: JobFlags, now: number): Omit<JobRequest, 'session'> {
+export function requestFrom(words: string[], flags: JobFlags, now: number): Omit<JobRequest, 'session'> {
   const given = <T>(text: string | undefined, parse: (text: string) => T): T | undefined =>
     text === undefined ? undefined : parse(text);
-  const task = flags.task?.join(' ').trim();
+  refuseAction(words.join(' '));
+  const { when, task: rest } = parseWhenAndTask(words.join(' '), now);
+  if (rest && flags.task)
+    throw new Misuse(`${quoted(rest)} is no time, and --task names the task. Give the task once.`);
+  const task = rest ?? flags.task?.join(' ').trim();
   if (task === '') throw new Misuse('--task is empty. Say what the run should do, or leave it out.');
   if (task && task.length > LONGEST_TASK)
-    throw new Misuse('--task is over 20,000 characters. Put the text in a file and name that.');
+    throw new Misuse('The task is over 20,000 characters. Put the text in a file and name that.');
   return {
     origin: 'asked',
-    when: given(when.join(' ') || undefined, (text) => startIn(text, now)),
+    when,
     task,
     budgets: given(flags.budget, (text) => [parseAmount(text)]),
+    namedBudget: given(flags.budget, () => true),
     until: given(flags.until?.join(' '), (text) => parseWhen(text, now)),
     reserve: given(flags.reserve, parsePercent),
     onFailure: given(flags.onFailure, TABLE.onFailure.kind.parse),
@@ -86,18 +107,20 @@ function refuseLooseWords(command: Command): void {
   });
 }
 
-/** People type the task after the time, as they would to Claude. */
-function startIn(text: string, now: number): number {
-  try {
-    return parseWhen(text, now);
-  } catch (error) {
-    const prose = error instanceof Misuse && /[a-z]{2} [a-z]{2}/i.test(text);
-    throw prose ? new Misuse(`${error.message} What to do goes after --task.`) : error;
-  }
+/** An action that is misspelt, or has words after it, must not be scheduled as a task. */
+function refuseAction(typed: string): void {
+  const [first = '', ...more] = typed.trim().toLowerCase().split(/\s+/, 2);
+  const word = first.replace(/\W+$/, '');
+  const meant = Object.keys(ACTIONS).find(
+    (action) => isSlipOf(word, action) || (more.length === 0 && action.length > 4 && distance(word, action) <= 2),
+  );
+  if (!meant) return;
+  const remedy = more.length > 0 ? ' A task that begins so goes after --task.' : '';
+  throw new Misuse(`Cannot read ${quoted(typed)}.${remedy} Did you mean ${ACTIONS[meant]}?`);
 }
 
 function refuseUnknownOptions({ args, options }: Command): void {
-  const unknown = args.find((word) => /^-\D/.test(word));
+  const unknown = args.find((word) => /^-[^\d\s]/.test(word));
   const known = options.flatMap(({ long }) => long ?? []);
   if (unknown) throw new Misuse(`There is no option ${quoted(unknown)}. Did you mean ${nearest(unknown, known)}?`);
 }

@@ -4,6 +4,8 @@ import { type OpenSession, openSessions } from '../claude/registry.ts';
 import { type Typed, typedSince } from '../claude/typed-prompts.ts';
 import { departures } from '../jobs/called-off.ts';
 import { budgetReached } from '../jobs/caps.ts';
+import { hasFallback } from '../jobs/fallback.ts';
+import { haltFor } from '../jobs/goal-budget.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import { wrapperWaits } from '../jobs/session-job.ts';
 import { readNote } from '../jobs/session-notes.ts';
@@ -11,7 +13,6 @@ import type { Situation } from '../jobs/situation.ts';
 import { allEntries, liveJobs } from '../jobs/store.ts';
 import type { Environment } from '../run/environment.ts';
 import { inspect } from '../snapshots/repository.ts';
-import { haltReason } from '../spend/budget.ts';
 import { meter } from '../spend/meter.ts';
 import { readWindows } from '../spend/windows.ts';
 import { HOUR } from '../system/clock.ts';
@@ -44,7 +45,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
     builtInWait,
     wrapperWaits: wrapperWaits(session.id),
     ...departures(session.id),
-    fuse: haltReason(session.id) ?? (job.run && budgetReached(job, meter(session.transcript))),
+    fuse: haltFor(job.terms, session.id) ?? (job.run && budgetReached(job, meter(session.transcript))),
     windows: job.setup.billing === 'subscription' ? readWindows(now) : {},
     othersWaitUntil: Math.max(0, ...others.map((other) => sharedReset(job, other))),
     missing: missing && `${missing} no longer exists.`,
@@ -77,7 +78,9 @@ function busiest(sessions: OpenSession[]): OpenSession['doing'] | undefined {
 }
 
 /** When a limit that `other` has met, and that binds `job` too, resets. */
-function sharedReset({ setup }: Job, { setup: theirs, limit }: Job): number {
+function sharedReset(job: Job, { setup: theirs, limit }: Job): number {
+  const { setup } = job;
+  if (limit?.kind === 'outage' || hasFallback(job, limit)) return 0;
   const sameLogin = theirs.configDir === setup.configDir && theirs.billing === setup.billing;
   return (sameLogin && (limit?.kind !== 'model' || theirs.model === setup.model) && limit?.resetsAt) || 0;
 }

@@ -1,3 +1,4 @@
+import { isNudge } from './nudge.ts';
 import { isReply, isScripted, type Row, requestIn, rowsBackward, textOf, timeOf } from './rows.ts';
 
 /** How a session is set up and what it is for, by its transcript. */
@@ -20,7 +21,6 @@ export type History = {
 const REQUESTS = 5;
 /** One long turn can fill a transcript, and parsing all of it would take seconds. */
 const RECENT_ROWS = 4000;
-const FILLER = /^(please )?(continue|proceed|go on|go ahead|go|keep going|resume|retry|try again|yes|y|ok|okay)\W*$/i;
 
 /** `skip` leaves out requests that say nothing about the task. */
 export function readHistory(transcript: string, skip: (request: string) => boolean): History {
@@ -49,12 +49,14 @@ export function readHistory(transcript: string, skip: (request: string) => boole
 function readRecent(transcript: string, history: History, skip: (request: string) => boolean): void {
   const { requests } = history;
   let scriptedMode: History['mode'];
-  const tells = (text: string): boolean => !skip(text) && !FILLER.test(text);
+  const tells = (text: string): boolean => !skip(text) && !isNudge(text);
   let answered = false;
   let newest: string | undefined;
   /** For each point that a prompt followed, how many requests were known by then. */
   const branches = new Map<string, number>();
   let rows = 0;
+  /** What a slash command expands to lies in the row after it. */
+  let expansion = '';
   for (const row of rowsBackward(transcript, ['type":"assistant"', 'type":"user"', 'type":"permission-mode"'])) {
     if (++rows > RECENT_ROWS) {
       readDistant(transcript, history, tells);
@@ -73,7 +75,9 @@ function readRecent(transcript: string, history: History, skip: (request: string
 
     answered ||= isReply(row) || row.isApiErrorMessage === true;
     if (row.type !== 'user' || !textOf(row.message?.content)) continue;
-    const telling = text && tells(text) ? text : undefined;
+    const expanded = text?.startsWith('/') && expansion ? `${text}\n${expansion}` : text;
+    expansion = row.turnCompanion ? textOf(row.message?.content).trim() : '';
+    const telling = text && tells(text) ? expanded : undefined;
     newest ??= telling;
     // Two prompts that follow the same row: the user has rewound, and dropped everything from the earlier one on.
     const kept = row.parentUuid === undefined ? undefined : branches.get(row.parentUuid);

@@ -24,6 +24,8 @@ const Row = v.looseObject({
   cwd: text,
   gitBranch: text,
   entrypoint: text,
+  sessionKind: text,
+  error: text,
   isMeta: flag,
   isSidechain: flag,
   isCompactSummary: flag,
@@ -53,6 +55,9 @@ const Row = v.looseObject({
   ),
 });
 export type Row = v.InferOutput<typeof Row>;
+
+/** What an editor or an app puts beside the user's words. */
+const CONTEXT_TAGS = /^<(ide_\w+|system-reminder|browser_instruction)>.*?<\/\1>/gms;
 
 /** The main conversation's rows that contain one of `needles`, newest first. Torn lines are passed over. */
 export function* rowsBackward(transcript: string, needles: string[]): Generator<Row> {
@@ -88,10 +93,11 @@ export function beginsTurn(row: Row): boolean {
 /** What a person or a script asked for in this row; undefined for tool results, wake-ups and local commands. */
 export function requestIn(row: Row): string | undefined {
   if (!beginsTurn(row) || (row.origin && row.origin.kind !== 'human')) return undefined;
-  const request = textOf(row.message?.content).trim();
+  const request = textOf(row.message?.content).replace(CONTEXT_TAGS, '').trim();
   const command = /^<command-(?:name|message)>/.test(request) && /<command-name>([^<]*)<\/command-name>/.exec(request);
-  if (command && (row.origin || command[1] === '/goal'))
-    return `${command[1]} ${/<command-args>([^<]*)/.exec(request)?.[1] ?? ''}`.trim();
+  // A command that is a prompt for the model has its message first; one that Claude Code answers itself, its name.
+  if (command && (row.origin || command[1] === '/goal' || request.startsWith('<command-message>')))
+    return `${command[1]} ${/<command-args>(.*)<\/command-args>/s.exec(request)?.[1] ?? ''}`.trim();
   return /^(<(command|local-command|bash|task)-|\[Request interrupted|$)/.test(request) ? undefined : request;
 }
 

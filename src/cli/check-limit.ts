@@ -40,8 +40,8 @@ function explain(limit: Limit, now: number): string {
 }
 
 function consequence(limit: Limit): string {
-  if (limit.kind === 'backoff') return 'It passes by itself, so no job is made.';
-  if (!waitingHelps(limit)) return 'Waiting will not lift it.';
+  if (limit.kind === 'backoff') return "If it outlasts Claude Code's own retries, a job tries again in a few minutes.";
+  if (!waitingHelps(limit)) return 'Waiting will not lift it, unless a usage window is full too.';
   return limit.resetsAt === undefined ? 'A job would retry at growing intervals.' : 'A job would resume then.';
 }
 

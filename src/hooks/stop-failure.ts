@@ -1,7 +1,8 @@
+import { isOutage } from '../claude/payloads.ts';
 import { reportLimit } from './shared/detach.ts';
 import { respond } from './shared/respond.ts';
 
 respond((input) => {
-  if (input.error === 'rate_limit' || input.error === 'billing_error') reportLimit(input);
+  if (input.error === 'rate_limit' || input.error === 'billing_error' || isOutage(input.error)) reportLimit(input);
   return undefined;
 });

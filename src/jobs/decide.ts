@@ -1,7 +1,8 @@
-import { describeLimit, waitingHelps } from '../limits/limit.ts';
+import { describeLimit, fullWindow, waitingHelps } from '../limits/limit.ts';
 import { formatClock, formatSpan, HOUR, MINUTE } from '../system/clock.ts';
 import { callOff } from './called-off.ts';
 import { deadlineReached, reserveReached } from './caps.ts';
+import { fallsBack, hasFallback } from './fallback.ts';
 import type { Job, StruckLimit } from './job.ts';
 import { finish, type Next, resumeTime, waitUntil } from './next.ts';
 import type { Situation } from './situation.ts';
@@ -45,7 +46,10 @@ const calledOff: Rule = (job, seen, now) => {
 const notDue: Rule = (job, { limit }, now) => {
   if (now >= job.dueAt) return undefined;
   // A job scheduled ahead of its limit learns the true reset when the limit strikes.
-  if (!job.namedWhen && isNew(job, limit) && limit.resetsAt) return waitOut(job, limit);
+  if (!job.namedWhen && isNew(job, limit)) {
+    const known = limit.kind === 'outage' ? (job.limit?.resetsAt ?? 0) <= now : limit.resetsAt;
+    if (known || fallsBack(job, limit)) return waitOut(job, limit);
+  }
   return { do: 'wait', until: job.dueAt };
 };
 
@@ -63,15 +67,12 @@ const sessionBusy: Rule = (_job, { open }) => (open === 'busy' ? watch('the sess
 
 const stillLimited: Rule = (job, seen, now) => {
   const { limit } = seen;
-  const fresh = isNew(job, limit) && resumeTime(job, limit) > now;
-  if (limit && (fresh || (limit.resetsAt ?? 0) > now)) return waitOut(job, limit);
+  const fresh = isNew(job, limit) && (resumeTime(job, limit) > now || fallsBack(job, limit));
+  if (limit && (fresh || ((limit.resetsAt ?? 0) > now && !hasFallback(job, limit)))) return waitOut(job, limit);
   // With the session moving again, a full window is another's concern.
   if (job.setup.billing !== 'subscription' || job.terms.allowCredits || resumedByOthers(job, seen, now))
     return undefined;
-  const full = Object.values(seen.windows).flatMap((window) =>
-    window && window.percent >= 100 ? window.resetsAt : [],
-  );
-  const reset = Math.max(seen.othersWaitUntil ?? 0, ...full);
+  const reset = Math.max(seen.othersWaitUntil ?? 0, fullWindow(seen.windows)?.resetsAt ?? 0);
   return reset > now ? waitUntil(job, reset + job.terms.buffer, 'the usage window is full') : undefined;
 };
 
@@ -105,7 +106,7 @@ const treeMoved: Rule = (job, { branch, expectedBranch, headMoved, open, queuedB
 };
 
 const othersWillResume: Rule = (job, { wrapperWaits, builtInWait, open }, now) => {
-  if (job.origin !== 'automatic' || job.run || open === 'permission') return undefined;
+  if (job.origin !== 'automatic' || job.run || open === 'permission' || fallsBack(job, job.limit)) return undefined;
   const reset = job.limit?.resetsAt ?? job.dueAt;
   // The wrapper waits for the same buffer, which may be the longer.
   if (now >= Math.max(reset + OTHER_RESUMER_GRACE, reset + job.terms.buffer + MINUTE)) return undefined;
@@ -137,5 +138,6 @@ function isNew(job: Job, limit: StruckLimit | undefined): limit is StruckLimit {
 function waitOut(job: Job, limit: StruckLimit): Next {
   if (!waitingHelps(limit))
     return finish('blocked', `The session hit a ${describeLimit(limit)} that waiting will not lift.`);
-  return waitUntil(job, resumeTime(job, limit), `the ${describeLimit(limit)} is in force`, limit);
+  const why = limit.kind === 'outage' ? 'the API did not answer' : `the ${describeLimit(limit)} is in force`;
+  return waitUntil(job, resumeTime(job, limit), why, limit);
 }

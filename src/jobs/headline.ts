@@ -1,5 +1,6 @@
 import { DAY, formatClock } from '../system/clock.ts';
 import { endIfCalledOff } from './called-off.ts';
+import { unableTo } from './powers.ts';
 import { entryOfSession } from './session-job.ts';
 
 /** A session's job in a few words, for the status line. An outcome shows for a day. */
@@ -11,5 +12,8 @@ export function jobHeadline(sessionId: string, now: number): string | undefined 
     return news ? `job ${verdict.state}` : undefined;
   }
   if (!job) return undefined;
-  return job.phase.state === 'waiting' ? `resumes ${formatClock(job.dueAt, now)}` : `job ${job.phase.state}`;
+  if (job.phase.state !== 'waiting') return `job ${job.phase.state}`;
+  // Claude Code shows nothing that a hook says at the limit, so this is the one place in the terminal for it.
+  const unable = unableTo(job);
+  return `resumes ${formatClock(job.dueAt, now)}${unable ? ` but cannot ${unable}: /overtime allows it` : ''}`;
 }

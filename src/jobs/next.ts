@@ -1,5 +1,6 @@
 import { HOUR, MINUTE } from '../system/clock.ts';
 import { deadlineReached } from './caps.ts';
+import { fallsBack } from './fallback.ts';
 import type { Job, StruckLimit, Terms } from './job.ts';
 import type { FinalState } from './verdict.ts';
 
@@ -12,6 +13,8 @@ export type Next =
 
 const FIRST_GUESS = 20 * MINUTE;
 const LONGEST_GUESS = 2 * HOUR;
+/** In retry delays. Claude Code has just tried for minutes, and someone at the terminal should get the first turn. */
+const OUTAGE_PAUSE = 4;
 
 export function finish(as: FinalState, reason: string): Next {
   return { do: 'finish', as, reason };
@@ -26,7 +29,10 @@ export function waitUntil(job: Job, until: number, why: string, limit?: StruckLi
 }
 
 /** When a job goes on after a limit. */
-export function resumeTime({ terms, run }: Pick<Job, 'terms' | 'run'>, limit: StruckLimit): number {
+export function resumeTime(job: Pick<Job, 'terms' | 'setup' | 'run'>, limit: StruckLimit): number {
+  const { terms, run } = job;
+  if (fallsBack(job, limit)) return limit.at;
+  if (limit.kind === 'outage') return Math.max(limit.resetsAt ?? 0, limit.at + OUTAGE_PAUSE * terms.retryDelay);
   return liftTime(limit, terms.buffer, run?.setbacks.limit ?? 0);
 }
 
@@ -42,6 +48,6 @@ export function retryTime(
 }
 
 /** With no reset time the guesses grow, and five of them span a 5-hour window. */
-function liftTime({ resetsAt, at }: StruckLimit, buffer: number, tries: number): number {
+export function liftTime({ resetsAt, at }: StruckLimit, buffer: number, tries: number): number {
   return resetsAt ? resetsAt + buffer : at + Math.min(FIRST_GUESS * 2 ** tries, LONGEST_GUESS);
 }

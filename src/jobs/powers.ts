@@ -9,9 +9,13 @@ const UNABLE: Record<string, string> = {
 export const HOW_TO_EMPOWER =
   'Type /overtime to allow that, or for every automatic job run: overtime-ctl config set autoPermissions full';
 
+export function unableTo(job: Job): string | undefined {
+  return isEmpowered(job) ? undefined : UNABLE[job.setup.permissionMode];
+}
+
 /** What an automatic job will be refused for want of someone to ask, and how to change that. */
 export function inabilityOf(job: Job): string | undefined {
-  const unable = !isEmpowered(job) && UNABLE[job.setup.permissionMode];
+  const unable = unableTo(job);
   return unable
     ? `With nobody to approve, it cannot ${unable}, except as your allow rules permit. ${HOW_TO_EMPOWER}`
     : undefined;

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
+import { readActivity } from '../claude/activity.ts';
 import type { Session } from '../claude/session.ts';
 import { isAlive } from '../system/processes.ts';
 import { jobDir } from './files.ts';
-import type { Job } from './job.ts';
+import { currentSession, type Job } from './job.ts';
 import { readNote } from './session-notes.ts';
 import { type Entry, readEntry } from './store.ts';
 
@@ -19,8 +20,16 @@ export function liveJobOf(sessionId: string): Job | undefined {
 
 /** Where a conversation has got to: runs may have carried it on in a copy, and in a copy of that. */
 export function successorOf(session: Session): Session {
-  const next = readNote(session.id, 'handover')?.to;
+  const next = readNote(session.id, 'handover')?.to ?? copyAhead(session);
   return next && next.id !== session.id ? successorOf(next) : session;
+}
+
+/** The old terminal is let go after one stopped prompt, but the copy has the latest turns until a model answers there. */
+function copyAhead({ id, transcript }: Session): Session | undefined {
+  const job = entryOfSession(id)?.job;
+  if (!job || currentSession(job).id === id) return undefined;
+  const repliedAt = readActivity(transcript).lastReply?.at ?? 0;
+  return repliedAt < (job.run?.endedAt ?? job.createdAt) ? currentSession(job) : undefined;
 }
 
 /** Whether a live `overtime-ctl wrap` means to type the session's resume. */

@@ -16,7 +16,7 @@ const NOTES = {
   /** A run has taken the conversation over, so what a terminal shows of it is stale. units/hook.sh tests for this. */
   handover: v.object({ jobId: v.string(), to: Session }),
   /** The limit that overtime has already acted on. */
-  limit: Moment,
+  limit: v.object({ ...Moment.entries, resetsAt: v.optional(v.number()) }),
   cleared: Moment,
   /** `/overtime cancel` was typed, which stops a wrapper too. */
   cancelled: Moment,

@@ -1,11 +1,12 @@
 import { HOUR, MINUTE } from '../system/clock.ts';
-import type { Limit } from './limit.ts';
+import { familyIn, type Limit } from './limit.ts';
+import { providerLimit } from './provider.ts';
 import { resetIn } from './reset.ts';
 import { opensWindDown } from './wind-down.ts';
 
 /** What Claude Code and its SDK put before a message that they pass on. */
 const WRAPPER = opening(
-  /<(?:summary|result|error|tool_use_error)> ?/,
+  /<(?:summary|result|error|tool_use_error|local-command-stderr)> ?/,
   /(?:background )?(?:agent|task) ".{0,200}?" (?:failed|stopped): /,
   /agent terminated early due to an api error: /,
   /claude code returned an error result: /,
@@ -39,7 +40,13 @@ const SEQUEL = opening(
   /(?:\.| [—–-]) (?:please|run \/|switch|see usage|upgrade|contact|ask your|raise|add |check plan)/,
 );
 
-const MODEL = /\b(opus|sonnet|haiku|fable)\b/i;
+/** Three words or more that follow the reset's time with no separator of Claude Code's. */
+const AFTER_RESET =
+  /^[^"]*?\bresets? [^·(]{0,30}?\d(?: ?[ap]m|:\d\d)(?: \([\w/+: -]+\))?[.,;]? ((?![ap]m\b)(?:[a-z']+,? ){2}[a-z].*)/i;
+/** What a real message goes on to say. */
+const ADVICE =
+  /^(?:please|you|your|to|or|in|on|until|try|run|use|see|ask|add|buy|visit|contact|switch|wait|press|check|raise|learn)\b|(?:^| )\/[a-z]|https?:|\b(?:upgrade|credits|extra usage|admin|time ?(?:zone|\.?$))/i;
+
 const SPEND = /\b(spend(ing)?|month(ly)?|budget|credits?|extra|api usage)\b/i;
 const PLAN_WORD = opening(
   /(?:claude|ai|code|max|pro|plan|usage|session|daily|weekly|monthly|(?:\d+|five)-(?:hour|day)|hour|[\d.]+h?)$/,
@@ -55,10 +62,19 @@ const OTHER_LIMIT = /\b(fast|context|tokens?|output|uploads?|storage|files?|size
 export function limitInBanner(lines: string[], now: number, zone?: string): Limit | undefined {
   const message = unwrap(lines.join(' '));
   const text = message.replace(API_ERROR, '');
-  const kind = announced(text, lines) ?? (throttled(message) ? 'backoff' : undefined);
+  const own = announced(text, lines);
+  const provider = providerLimit(message, now, zone);
+  if (provider && (!own || own === provider.kind)) return provider;
+  const kind = own ?? (throttled(message) ? 'backoff' : undefined);
   if (!kind || opensWindDown(text)) return undefined;
   const resetsAt = resetIn(text, { now, zone, grace: graceFor(kind, text) });
   return resetsAt === undefined ? { kind } : { kind, resetsAt };
+}
+
+/** Whether someone's sentence begins with a banner's words and then talks about them. */
+export function runsOnAsProse([line = '']: string[]): boolean {
+  const after = AFTER_RESET.exec(line)?.[1];
+  return after !== undefined && !ADVICE.test(after) && !API_ERROR.test(unwrap(line));
 }
 
 function unwrap(text: string): string {
@@ -90,7 +106,7 @@ function isPlanLimit(qualifier: string): boolean {
 }
 
 function windowKind(name: string): Limit['kind'] {
-  if (MODEL.test(name)) return 'model';
+  if (familyIn(name)) return 'model';
   return /\b(week(ly)?|7-day)\b/i.test(name) ? 'weekly' : 'session';
 }
 

@@ -81,6 +81,12 @@ export function windDownInRecord(record: unknown): Limit | undefined {
   return fromQuota({ ...quota, status: 'rejected' }) ?? { kind: 'session' };
 }
 
+/** The reset that a rejected request's headers gave. Under a spend cap it is a window's, though none is named. */
+export function statedReset(record: unknown): number | undefined {
+  const quota = mayReportLimit(record) ? v.parse(Row, record).quotaLimits : undefined;
+  return quota && fromQuota({ ...quota, rateLimitType: undefined })?.resetsAt;
+}
+
 /** Nearly every row fails this, so it comes before any parsing. */
 function mayReportLimit(record: unknown): boolean {
   const row = (record ?? {}) as Partial<Row>;

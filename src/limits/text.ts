@@ -1,6 +1,6 @@
 import { MINUTE } from '../system/clock.ts';
 import { tryJson } from '../system/json.ts';
-import { limitInBanner } from './banner.ts';
+import { limitInBanner, runsOnAsProse } from './banner.ts';
 import type { Limit } from './limit.ts';
 import { passages, plainLines } from './screen.ts';
 import { limitInRecord } from './structured.ts';
@@ -23,7 +23,8 @@ export function limitInText(text: string, now: number, zone?: string): Limit | u
   return newest([...passages(lines)], ([index, passage]) => {
     const inLine = recordsIn(lines[index]?.trim() ?? '');
     if (inLine) return inRecords(inLine);
-    return passage.some((line) => SIGNAL.test(line)) ? limitInBanner(passage, now, zone) : undefined;
+    const candidate = passage.some((line) => SIGNAL.test(line)) && !runsOnAsProse(passage);
+    return candidate ? limitInBanner(passage, now, zone) : undefined;
   });
 }
 

@@ -26,7 +26,9 @@ export function givenTask(text: string): Job['task'] {
 export function taskOf(sessionId: string, { goal, planFile, requests }: History): Job['task'] | undefined {
   const plan = planFile && readText(planFile)?.trim();
   const items = openTasks(sessionId).slice(0, MOST_ITEMS);
-  const headline = goal ?? requests[0] ?? items[0] ?? plan;
+  // A command with no arguments, such as /review, is a step in the work, unless it is all that was asked.
+  const request = requests.find((text) => !/^\/\S+(\n|$)/.test(text)) ?? requests[0];
+  const headline = goal ?? request ?? items[0] ?? plan;
   if (!headline) return undefined;
 
   const sections = {

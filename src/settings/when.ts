@@ -16,11 +16,17 @@ export function parseWhen(text: string, now: number): number {
   if (/^(\d\d?\.[0-5]\d|0\d{3})$/.test(typed)) {
     throw unreadable(text, 'a time', 'It could be a clock time or minutes: write 15:30 or 90m.');
   }
-  const at = afterSpan(typed, now) ?? onDate(typed) ?? onClock(typed, now);
+  const at = readWhen(text, now);
   if (at === undefined || Number.isNaN(at)) throw unreadable(text, 'a time', ADVICE);
   if (at < now) throw new Misuse(`${quoted(text)} is in the past. ${ADVICE}`);
   if (at > now + HORIZON) throw new Misuse(`${quoted(text)} is more than 31 days away. ${ADVICE}`);
   return at;
+}
+
+/** As `parseWhen`, but unchecked, and undefined for words that do not have the form of a time. */
+export function readWhen(text: string, now: number): number | undefined {
+  const typed = tidy(text);
+  return afterSpan(typed, now) ?? onDate(typed) ?? onClock(typed, now);
 }
 
 function afterSpan(typed: string, now: number): number | undefined {

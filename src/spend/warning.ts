@@ -5,6 +5,7 @@ import { listDir, writeOnce } from '../system/files.ts';
 import { leaveBanner } from './banner.ts';
 import { WARN_PERCENT } from './estimate.ts';
 import type { Gauge } from './gauge.ts';
+import { markNearLimit } from './near-limit.ts';
 import { SLOT } from './reading.ts';
 import { accountDir, WINDOW_NAMES, WINDOWS } from './windows.ts';
 
@@ -17,6 +18,7 @@ type Warning = { topic: string; until: number; message: string };
 export function raiseWarning(sessionId: string, gauge: Gauge, now: number): string | undefined {
   const due = warningsOf(gauge, now);
   if (!due.length) return undefined;
+  markNearLimit(sessionId, gauge.windows);
   const folder = join(accountDir(), 'warned');
   const marks = liveMarks(folder, now);
   for (const { topic, until, message } of due) {

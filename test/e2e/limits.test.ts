@@ -123,13 +123,11 @@ test('a job that was cancelled stays cancelled when the terminal closes', async 
   expect((await world.jobs()).map(({ state }) => state)).toEqual(['cancelled']);
 });
 
-test("warnings, throttling, overload, login errors and a script's limit create no job", async (context) => {
+test("warnings, login errors and a script's limit create no job", async (context) => {
   const world = await night(context);
   const term = await world.claude.open();
   const cases = [
     ['warning', 'Mock reply'],
-    ['429', 'not your usage limit'],
-    ['529', '529 Overloaded'],
     ['401', 'Please run /login'],
   ];
   for (const [kind, shown] of cases) {

@@ -69,7 +69,7 @@ test('a mistake gets one clear line and leaves nothing half made', async (contex
   const typed = async (line) => (await claude.print(line, ['--resume', session])).result;
   expect(await typed('/overtime 2x')).toMatch(/: Cannot read "2x" as a time\. Try 90m, 2h30m or 3am\.$/);
   expect(await typed('/overtime stauts')).toMatch(/Did you mean \/overtime status\?$/);
-  expect(await typed('/overtime 1h finish the tests')).toMatch(/What to do goes after --task\.$/);
+  expect(await typed('/overtime 2 huors finish the tests')).toMatch(/Cannot read "2 huors.*" as a time/);
   expect(await typed('/overtime -5m')).toMatch(/"-5m" is in the past[^\n]*$/);
   expect(await typed('/overtime 9999h')).toMatch(/more than 31 days away[^\n]*$/);
   expect(await typed('/overtime 1h --budgt 5')).toMatch(/no option "--budgt".*--budget[^\n]*$/);

@@ -1,5 +1,4 @@
 import { Command, CommanderError } from 'commander';
-import { distance } from 'fastest-levenshtein';
 import { cancelJob } from '../../actions/cancel.ts';
 import { describeSchedule } from '../../actions/describe-job.ts';
 import { type JobFlags, requestFrom, withJobOptions } from '../../actions/job-options.ts';
@@ -11,13 +10,11 @@ import { currentSession } from '../../jobs/job.ts';
 import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
 import { removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { readEntry } from '../../jobs/store.ts';
-import { quoted } from '../../settings/typed.ts';
 import { Misuse } from '../../system/errors.ts';
 import { describeJobsAround } from './jobs-around.ts';
 import { REPLY_WIDTH } from './reply-width.ts';
 import { reportCommand } from './report-command.ts';
 
-const ACTIONS = ['status', 'report', 'cancel'];
 const LONGEST_ARGUMENTS = 21_000;
 
 /** The reply to `/overtime …`. */
@@ -25,6 +22,7 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
   const typed = input.command_args?.trim() ?? '';
   switch (typed.toLowerCase()) {
     case 'status':
+    case 'list':
       return `\n${describeStatus(statusOf(session, Date.now()), Date.now(), REPLY_WIDTH)}`;
     case 'report':
       return reportCommand(session, input.cwd);
@@ -37,16 +35,8 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
     case '-h':
       return usage();
     default:
-      refuseNearMiss(typed);
       return schedule(typed, input, session);
   }
-}
-
-/** A misspelt action, or one with words after it, would otherwise be reported as an unreadable time. */
-function refuseNearMiss(typed: string): void {
-  const word = /^[a-z]{4,12}\b/i.exec(typed)?.[0].toLowerCase() ?? '';
-  const meant = ACTIONS.find((action) => distance(word, action) <= 2);
-  if (meant) throw new Misuse(`Cannot read ${quoted(typed)}. Did you mean /overtime ${meant}?`);
 }
 
 async function schedule(typed: string, input: HookInput, session: Session): Promise<string> {
@@ -54,7 +44,7 @@ async function schedule(typed: string, input: HookInput, session: Session): Prom
     throw new Misuse('That is over 21,000 characters. Put the task in a file and name that.');
   const command = parser().action(() => {});
   try {
-    command.parse(wordsIn(typed), { from: 'user' });
+    command.parse(argumentsIn(typed), { from: 'user' });
   } catch (error) {
     throw error instanceof CommanderError
       ? new Misuse(`${error.message.replaceAll('\n', ' ')}. See /overtime help.`)
@@ -93,11 +83,18 @@ function usage(): string {
   return `\n${parser().configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report`;
 }
 
-/** Words, with quotes as a shell or a keyboard writes them. An apostrophe inside a word is no quote. */
-function wordsIn(typed: string): string[] {
-  const words = typed.matchAll(/(--[\w-]+=)?(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'(.*?)'(?=\s|$))|\S+/gs);
-  return Array.from(words, ([whole, flag = '', double, curly, single]) => {
-    const inner = double?.replace(/\\(["\\])/g, '$1') ?? curly ?? single;
-    return inner === undefined ? whole.replace(/^[—–](?=[a-z])/, '--') : flag + inner;
-  });
+/**
+ * What comes before the first option is one argument, as typed, for it may hold a task. The rest are words, with quotes
+ * as a shell or a keyboard writes them. An apostrophe inside a word is no quote.
+ */
+function argumentsIn(typed: string): string[] {
+  const words = [...typed.matchAll(/(--[\w-]+=)?(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'(.*?)'(?=\s|$))|\S+/gs)];
+  const options = words.find(([word]) => /^(--|[—–])[a-z]/.test(word))?.index ?? typed.length;
+  const rest = words
+    .filter(({ index }) => index >= options)
+    .map(([whole, flag = '', double, curly, single]) => {
+      const inner = double?.replace(/\\(["\\])/g, '$1') ?? curly ?? single;
+      return inner === undefined ? whole.replace(/^[—–](?=[a-z])/, '--') : flag + inner;
+    });
+  return [typed.slice(0, options).trim(), ...rest];
 }

@@ -1,0 +1,15 @@
+import { signOfWorkLeft } from '../limits/cut-short.ts';
+import { markNearLimit } from '../spend/near-limit.ts';
+import { readWindows } from '../spend/windows.ts';
+import { afterStep } from './shared/after-step.ts';
+import { reportLimit } from './shared/detach.ts';
+import { respond } from './shared/respond.ts';
+
+keepBytecode();
+
+// Takes the place of post-tool-batch while a window is nearly full, when a limit may end a turn without any error.
+respond((input) => {
+  const near = markNearLimit(input.session_id, readWindows(Date.now()));
+  if (near && input.hook_event_name === 'Stop' && signOfWorkLeft(input)) reportLimit(input);
+  return afterStep(input);
+});
