@@ -14,7 +14,7 @@ import { limitInRecord } from '../limits/structured.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { surveySettings } from '../settings/load.ts';
 import { inspect } from '../snapshots/repository.ts';
-import { takeSnapshot } from '../snapshots/take.ts';
+import { IN_HOME, takeSnapshot } from '../snapshots/take.ts';
 import { haltReason } from '../spend/budget.ts';
 import { WARN_PERCENT } from '../spend/estimate.ts';
 import { readWindows } from '../spend/windows.ts';
@@ -54,7 +54,7 @@ export async function limitStruck(input: HookInput, attended: boolean): Promise<
     const saved = await takeSnapshot(cwd, `the session hit the ${describeLimit(limit)}`).then(
       (snapshot) => ({
         name: snapshot?.name,
-        text: snapshot ? 'Your work is in a snapshot.' : 'There is no snapshot, as this is not a git repository.',
+        text: snapshot ? 'Your work is in a snapshot.' : `There is no snapshot, as ${IN_HOME}.`,
       }),
       (error: unknown) => ({ name: undefined, text: `The snapshot failed: ${messageOf(error)}` }),
     );

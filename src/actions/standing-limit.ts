@@ -1,6 +1,5 @@
 import type { Activity } from '../claude/activity.ts';
-import { isOutage } from '../claude/payloads.ts';
-import { type Row, timeOf } from '../claude/rows.ts';
+import { isOutage, type Row, timeOf } from '../claude/rows.ts';
 import type { StruckLimit } from '../jobs/job.ts';
 import { behindSpendLimit, type Limit } from '../limits/limit.ts';
 import { limitInRecord, statedReset } from '../limits/structured.ts';

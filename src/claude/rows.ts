@@ -80,6 +80,11 @@ export function isReply(row: Row): boolean {
   return row.type === 'assistant' && !row.isApiErrorMessage && row.message?.model !== '<synthetic>';
 }
 
+/** Whether an API error, by the name that hooks and transcripts give it, is the server's or the network's. */
+export function isOutage(error: string | undefined): boolean {
+  return error === 'server_error' || error === 'overloaded';
+}
+
 /** Whether the row comes from `claude -p` or the SDK. */
 export function isScripted(row: Row): boolean {
   return row.entrypoint?.startsWith('sdk') ?? false;

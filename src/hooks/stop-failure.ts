@@ -1,4 +1,4 @@
-import { isOutage } from '../claude/payloads.ts';
+import { isOutage } from '../claude/rows.ts';
 import { reportLimit } from './shared/detach.ts';
 import { respond } from './shared/respond.ts';
 

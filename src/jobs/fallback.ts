@@ -4,8 +4,9 @@ import type { Job } from './job.ts';
 type Models = Pick<Job, 'terms' | 'setup' | 'run'>;
 
 /** Whether the job has another model that this limit leaves alone. */
-export function hasFallback({ terms: { fallbackModel }, setup: { model = '' } }: Models, limit?: Limit): boolean {
+export function hasFallback({ terms: { fallbackModel }, setup }: Models, limit?: Limit): boolean {
   if (limit?.kind !== 'model' || !fallbackModel) return false;
+  const { model = '' } = setup;
   return (familyIn(fallbackModel) ?? fallbackModel) !== (familyIn(model) ?? model);
 }
 

@@ -4,9 +4,9 @@ import { resetIn } from './reset.ts';
 
 /** Claude Code words any 429 without Anthropic's own headers as throttling, and adds what the server said. */
 const REJECTED =
-  /^API Error\W{1,3}(?:(?:Request rejected \()?429\b|Server is temporarily limiting requests \(not your usage limit\))(.*)/i;
+  /^API Error\W{1,3}(?:(?:Request rejected \()?429\b|Server is temporarily limiting requests \(not your usage limit\) ·(?=([^·]*)))(.*)/i;
 
-const HOURS = /\b(\d\d?|five)[ -]?(?:hours?\b|h\b|小时)/i;
+const HOURS = /\b(\d\d?|five)[ -]?(?:hours?\b|h (?:limit|quota|usage|window)|小时)/i;
 const NAMED: [Limit['kind'], RegExp][] = [
   ['weekly', /\b(weekly|(per|this) week|7[ -]days?)\b|每周/i],
   ['spend', /\b(monthly|(per|this) month)\b|每月/i],
@@ -20,7 +20,8 @@ const LONGEST_THROTTLE = 15 * MINUTE;
 
 /** The usage limit that another provider or a gateway reports, in its own words, in a plain 429. */
 export function providerLimit(message: string, now: number, zone: string | undefined): Limit | undefined {
-  const said = REJECTED.exec(message)?.[1];
+  const [, aside, rest] = REJECTED.exec(message) ?? [];
+  const said = aside ?? rest;
   if (!said || MOMENTARY.test(said)) return undefined;
   const named = NAMED.find(([, words]) => words.test(said))?.[0];
   const reading = { now, zone, grace: MINUTE };

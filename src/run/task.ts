@@ -4,6 +4,7 @@ import { typesOurCommand } from '../claude/slash-commands.ts';
 import { openTasks } from '../claude/tasks.ts';
 import type { Job } from '../jobs/job.ts';
 import { readNote } from '../jobs/session-notes.ts';
+import { redact } from '../secrets/redact.ts';
 import { readText } from '../system/files.ts';
 import { clip, oneLine } from '../system/text.ts';
 import { PROMPT_MARK } from './prompt.ts';
@@ -45,5 +46,5 @@ export function taskOf(sessionId: string, { goal, planFile, requests }: History)
 }
 
 function summarize(text: string): string {
-  return oneLine(text.slice(0, 1000), 100);
+  return oneLine(redact(text).slice(0, 1000), 100);
 }

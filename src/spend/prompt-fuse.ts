@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
+import { readCommandLine } from '../claude/command-line.ts';
 import { claudeArguments } from '../claude/own-arguments.ts';
 import { type HookInput, type HookReply, isAttended, isWakeUp, stop } from '../claude/payloads.ts';
+import { isOn } from '../claude/switches.ts';
 import { formatAmount } from '../settings/amount.ts';
 import { configFile } from '../settings/file.ts';
 import { surveySettings } from '../settings/load.ts';
@@ -35,7 +37,7 @@ export function fuseAtPrompt(input: HookInput): HookReply | undefined {
   // A script is shown no message, and would run without the cap that was meant.
   const lost = !isAttended() && notes.find(losesSessionBudget);
   if (lost) return stop(`${NOT_SENT}, as its budget cannot be read. ${lost}`);
-  const reply = budget && replyTo(checkBudget(input, budget, settings.prices));
+  const reply = budget && replyTo(input, checkBudget(input, budget, settings.prices));
   if (reply) return reply;
   if (goal && !budget) {
     const cap = settings.defaultBudget;
@@ -49,11 +51,11 @@ export function fuseAtPrompt(input: HookInput): HookReply | undefined {
 
 /** Nothing if Claude Code has a cap of its own, which needs no transcript. */
 function whyNoTranscript(cwd: string): string | undefined {
-  const args = claudeArguments(cwd);
-  if (args.some((arg) => arg.startsWith('--max-budget-usd'))) return undefined;
+  const { capped, kept } = readCommandLine(claudeArguments(cwd));
+  if (capped) return undefined;
   const variable = 'CLAUDE_CODE_SKIP_PROMPT_HISTORY';
-  if (/^(1|true|yes|on)$/i.test(process.env[variable] ?? '')) return variable;
-  return args.find((arg) => arg === '--no-session-persistence');
+  if (isOn(process.env[variable])) return variable;
+  return kept ? undefined : '--no-session-persistence';
 }
 
 function losesSessionBudget(error: string): boolean {
