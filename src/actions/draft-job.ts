@@ -10,6 +10,7 @@ import { claudeDir } from '../claude/folders.ts';
 import { launchIn } from '../claude/launch.ts';
 import type { Session } from '../claude/session.ts';
 import { learnSecretsOf } from '../jobs/blanking.ts';
+import { haltFor, sessionCapFor } from '../jobs/goal-budget.ts';
 import type { Job, Terms } from '../jobs/job.ts';
 import { resumeTime } from '../jobs/next.ts';
 import { readNote } from '../jobs/session-notes.ts';
@@ -23,7 +24,6 @@ import { surveySettings } from '../settings/load.ts';
 import type { Settings } from '../settings/table.ts';
 import { inspect } from '../snapshots/repository.ts';
 import { surveySnapshot } from '../snapshots/take.ts';
-import { haltReason, readBudget } from '../spend/budget.ts';
 import { readWindows } from '../spend/windows.ts';
 import { formatClock, formatMoment, HOUR } from '../system/clock.ts';
 import { Failure, Misuse } from '../system/errors.ts';
@@ -47,6 +47,8 @@ export type JobRequest = {
   confine?: boolean;
   writable?: string[];
   sandbox?: boolean;
+  /** One that ended the turn without an error, and so is not in the transcript. */
+  limit?: Job['limit'];
   /** What a hook knows better than the transcript. */
   live?: { permissionMode?: string; model?: string; effort?: string };
 };
@@ -65,7 +67,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   const task = request.task ? givenTask(request.task) : taskOf(session.id, history);
   if (!task)
     throw new Failure('There is nothing to resume yet. Give Claude a task first, or name one with --task "…".');
-  const halt = haltReason(session.id);
+  const halt = haltFor(request, session.id);
   if (halt) throw new Failure(halt);
 
   const { folder: opened, ...launch } = readNote(session.id, 'launch') ?? { ...launchIn([], '/'), folder: undefined };
@@ -83,14 +85,14 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   const survey = await surveySnapshot(project);
   const terms = termsOf(request, settings, billing);
   const activity = readActivity(session.transcript);
-  const limit = standingLimit(activity, now);
+  const limit = request.limit ?? standingLimit(activity, now);
   const job: Job = {
     version: 1,
     id: newId(),
     origin,
     scheduler: await chooseScheduler(settings.scheduler, project),
     createdAt: now,
-    dueAt: timeFor(request.when, terms, limit, billing, now),
+    dueAt: now,
     namedWhen: request.when !== undefined,
     session,
     project,
@@ -121,6 +123,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
     phase: { state: 'waiting' },
   };
 
+  job.dueAt = timeFor(request.when, job, now);
   learnSecretsOf(job);
   task.summary = redact(task.summary);
   const notes = [
@@ -133,7 +136,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
       `--until ${formatClock(terms.until, now)} comes before the run would start, at ${formatMoment(job.dueAt, now)}.`,
     );
   }
-  return { job, env, notes, fuse: readBudget(session.id)?.cap };
+  return { job, env, notes, fuse: sessionCapFor(terms, session.id) };
 }
 
 function notesOn({ dueAt, limit, tree }: Job, { when }: JobRequest, { lastReply }: Activity, now: number): string[] {
@@ -190,10 +193,12 @@ function termsOf(request: JobRequest, settings: Settings, billing: Billing): Ter
   };
 }
 
-function timeFor(when: number | undefined, terms: Terms, limit: Job['limit'], billing: Billing, now: number): number {
-  if (when !== undefined) return limit?.resetsAt && limit.resetsAt > when ? resumeTime({ terms }, limit) : when;
-  if (limit && waitingHelps(limit)) return Math.max(now, resumeTime({ terms }, limit));
-  const { fiveHour, sevenDay } = billing === 'subscription' ? readWindows(now) : {};
+function timeFor(when: number | undefined, job: Job, now: number): number {
+  const { terms, limit, setup } = job;
+  if (when !== undefined)
+    return limit?.resetsAt && limit.resetsAt > when ? Math.max(when, resumeTime(job, limit)) : when;
+  if (limit && waitingHelps(limit)) return Math.max(now, resumeTime(job, limit));
+  const { fiveHour, sevenDay } = setup.billing === 'subscription' ? readWindows(now) : {};
   const window = sevenDay && sevenDay.percent >= 100 ? sevenDay : fiveHour;
   return window ? window.resetsAt + terms.buffer : now + UNKNOWN_RESET;
 }

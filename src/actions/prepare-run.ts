@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { copySession } from '../claude/copy.ts';
 import type { Session } from '../claude/session.ts';
 import { recordEvent } from '../jobs/events.ts';
+import { dropGoalBudget } from '../jobs/goal-budget.ts';
 import { commits, currentSession, isReadOnly, type Job, NO_SETBACKS, type Run, type StartedJob } from '../jobs/job.ts';
 import { finish, type Next } from '../jobs/next.ts';
 import { writeNote } from '../jobs/session-notes.ts';
@@ -17,6 +18,7 @@ import { copyBudget } from '../spend/budget.ts';
 import { meter } from '../spend/meter.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
+import { chooseModel } from './choose-model.ts';
 
 const CHECKPOINT_MESSAGE = 'Checkpoint before an unattended run';
 
@@ -53,7 +55,9 @@ export async function prepareRun(
     };
   }
   const unsaved = snapshot?.skipped.map((path) => join(job.tree.top, path));
-  return { ...job, run: { ...run, unsaved, session: await takeOver(job, on) } };
+  const session = await takeOver(job, on);
+  dropGoalBudget(job.terms, session.id);
+  return chooseModel({ ...job, run: { ...run, unsaved, session } }, now);
 }
 
 /** In the home folder there is none. */

@@ -1,6 +1,7 @@
 import { describeLimit, waitingHelps } from '../limits/limit.ts';
 import { MINUTE } from '../system/clock.ts';
 import { count } from '../system/text.ts';
+import { fallsBack } from './fallback.ts';
 import type { Run, StartedJob, StruckLimit } from './job.ts';
 import { finish, type Next, retryTime, waitUntil } from './next.ts';
 
@@ -29,6 +30,8 @@ export function afterAttempt(job: StartedJob, ending: Ending, now: number): { ne
   if (ending.how === 'limit' || ending.how === 'outage' || ending.how === 'interruption' || ending.how === 'dud') {
     setbacks[ending.how] += 1;
   }
+  // A limit that another model gets round is not waited out.
+  if (ending.how === 'limit' && fallsBack(job, ending.limit)) setbacks.limit = before.limit;
   if (ending.how === 'unfinished') setbacks[ending.lack] += 1;
   if (ending.how === 'unverified') {
     setbacks.verify += 1;
@@ -45,6 +48,7 @@ function follow(job: StartedJob, ending: Ending, now: number): Next {
   switch (ending.how) {
     case 'limit': {
       const { limit } = ending;
+      if (fallsBack(job, limit)) return waitUntil(job, now, ending.why, limit);
       if (!waitingHelps(limit))
         return finish('blocked', `It hit a ${describeLimit(limit)} that waiting will not lift.`);
       if (setbacks.limit > maxRetries) {

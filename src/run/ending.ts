@@ -1,5 +1,5 @@
 import type { Ending } from '../jobs/after-attempt.ts';
-import { describeLimit, type Limit } from '../limits/limit.ts';
+import { behindSpendLimit, describeLimit, type Limit } from '../limits/limit.ts';
 import { limitInRecord } from '../limits/structured.ts';
 import { oneLine } from '../system/text.ts';
 import { type AgentVerdict, readVerdictIn } from './prompt.ts';
@@ -61,9 +61,9 @@ export function limitEnding(limit: Limit, now: number, what = 'it hit the'): End
   return { how: 'limit', why: `${what} ${describeLimit(limit)}`, limit: { ...limit, at: now } };
 }
 
-function afterError({ result, apiError }: Witness, stderr: string, now: number): Ending {
+function afterError({ result, apiError, windows }: Witness, stderr: string, now: number): Ending {
   const limit = apiError?.limit ?? limitInRecord(result, now);
-  if (limit && limit.kind !== 'backoff') return limitEnding(limit, now);
+  if (limit && limit.kind !== 'backoff') return limitEnding(behindSpendLimit(limit, windows), now);
   const why = oneLine(result?.result || result?.errors?.join(' ') || stderr || 'Claude Code reported an error.', 300);
   if (result?.stop_reason === 'refusal') return { how: 'blocked', why };
   const status = result?.api_error_status ?? 0;
