@@ -1,11 +1,11 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { Failure, Misuse, messageOf } from '../system/errors.ts';
 import { listDir, readText, writeAtomic } from '../system/files.ts';
 import { parseJson } from '../system/json.ts';
 import { blanked, restored } from './blanking.ts';
 import { jobDir, jobFile, jobsDir } from './files.ts';
 import { Job } from './job.ts';
-import { type FinalState, readVerdict, type Verdict } from './verdict.ts';
+import { type FinalState, hasVerdict, readVerdict, type Verdict } from './verdict.ts';
 
 export type State = Job['phase']['state'] | FinalState;
 
@@ -42,11 +42,15 @@ export function readEntry(id: string): Entry {
 }
 
 export function jobIds(): string[] {
-  return listDir(jobsDir()).filter((name) => /^[a-z0-9]+$/.test(name));
+  return listDir(jobsDir()).filter(isJobId);
+}
+
+export function isJobId(name: string): boolean {
+  return /^[a-z0-9]+$/.test(name);
 }
 
 export function hasEnded(id: string): boolean {
-  return existsSync(jobFile(id, 'final'));
+  return hasVerdict(id);
 }
 
 /** Oldest first. */

@@ -17,7 +17,7 @@ export function showRules(id: string, top: string, rules: string): void {
 
 export function removeRunFiles(id: string): void {
   const shown = readText(jobFile(id, 'rules-path'));
-  const paths = [jobFile(id, 'permissions.json'), ...(shown ? [shown] : []), jobFile(id, 'rules-path')];
+  const paths = [...(shown ? [shown] : []), jobFile(id, 'permissions.json'), jobFile(id, 'rules-path')];
   for (const path of paths) rmSync(path, { force: true });
 }
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { awakeTimeout } from './awake-clock.ts';
 import { SECOND } from './clock.ts';
 import { signal } from './processes.ts';
 import { clip, oneLine, printable } from './text.ts';
@@ -37,9 +38,10 @@ function run([file = '', ...args]: string[], env: NodeJS.ProcessEnv, input: stri
   return new Promise((resolve) => {
     // In a group of its own, so that a whole pipeline can be ended.
     const child = spawn(file, args, { env, detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
-    const limit = setTimeout(() => child.pid && signal(-child.pid, 'SIGKILL'), timeout);
+    const limit = awakeTimeout(timeout);
+    limit.onabort = () => child.pid && signal(-child.pid, 'SIGKILL');
     const finish = (): void => {
-      clearTimeout(limit);
+      limit.onabort = null;
       resolve();
     };
     child.on('error', finish).on('exit', finish);
