@@ -15,6 +15,7 @@ import { MINUTE, SECOND } from '../system/clock.ts';
 import { Failure, Misuse } from '../system/errors.ts';
 import { admit } from './admit.ts';
 import { observe } from './observe.ts';
+import { withinProject } from './prepare-run.ts';
 import { replacement } from './replaced.ts';
 import { type Progress, recover, runJob } from './run-job.ts';
 import { forgetEnvironment, settle, stopRun } from './settle.ts';
@@ -46,9 +47,10 @@ export async function step(id: string, stop: AbortSignal): Promise<void> {
   if (hasEnded(id)) await settle(id);
 }
 
-async function advance(found: Job, stop: AbortSignal): Promise<void> {
-  const { id, setup } = found;
-  const env = readEnvironment(found);
+async function advance(stored: Job, stop: AbortSignal): Promise<void> {
+  const { id, setup } = stored;
+  const env = readEnvironment(stored);
+  const found = await withinProject(stored, env);
   process.env.CLAUDE_CONFIG_DIR = setup.configDir;
   // Or a job whose folder has turned read-only would wait out its time, only to fail then.
   accessSync(jobDir(id), constants.W_OK);
