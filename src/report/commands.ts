@@ -4,6 +4,7 @@ import which from 'which';
 import { claudeDir } from '../claude/folders.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import type { State } from '../jobs/store.ts';
+import type { Range } from '../snapshots/history.ts';
 import { homeDir } from '../system/folders.ts';
 import { fromHome } from '../system/paths.ts';
 import { shellQuote } from '../system/text.ts';
@@ -47,37 +48,26 @@ function configPrefix(configDir: string): string {
 }
 
 function review(work: Work | undefined): Command | undefined {
-  if (!work) return undefined;
-  const { top, base, count, uncommitted } = work;
-  if (count > 0) {
-    const steps = [cd(top), `git ${base ? 'diff' : 'log --patch'} ${rangeOf(work)}`];
-    return { name: 'review', label: 'Review the diff', steps };
+  if (!work || work.undone) return undefined;
+  const { top, ranges, uncommitted } = work;
+  if (ranges.length > 0) {
+    const diffs = ranges.map((range) => `git ${range.base ? 'diff' : 'log --patch'} ${rangeOf(range)}`);
+    return { name: 'review', label: 'Review the diff', steps: [cd(top), ...diffs] };
   }
   const steps = [cd(top), 'git status --short', ...(work.head ? ['git diff HEAD'] : [])];
   return uncommitted.length > 0 ? { name: 'review', label: 'Review what is uncommitted', steps } : undefined;
 }
 
-function goBack(job: Job, work: Work | undefined): Command | undefined {
-  if (!work) return undefined;
-  const { top, base, head, since, before, count, commits } = work;
-  const back = (label: string, ...steps: string[]): Command => ({ name: 'back', label, steps: [cd(top), ...steps] });
-  const restore = before && `overtime-ctl restore ${before.name}`;
-  // The snapshot's HEAD precedes the checkpoint, so the user's work is uncommitted and staged as it was.
-  const origin = before?.head ?? base;
-  if (restore && origin && origin !== head && since === 'unmoved') {
-    const branch = `overtime-${job.id}`;
-    // A soft reset touches no file, and `restore` saves what it replaces.
-    const steps = [`git branch ${branch}`, `git reset --soft ${short(origin)}`, restore];
-    return back(`Go back to before the run (commits stay on branch ${branch})`, ...steps);
-  }
-  if (count > 0 && since !== 'elsewhere' && !(restore && since === 'unmoved')) {
-    const merges = count > commits.length || commits.some(({ merge }) => merge) ? ' --first-parent -m 1' : '';
-    return back("Stage the reverse of the run's commits (later ones stay)", `git revert -n${merges} ${rangeOf(work)}`);
-  }
-  return restore ? back('Put the files back as before the run (prints how to undo that)', restore) : undefined;
+function goBack({ id }: Job, work: Work | undefined): Command | undefined {
+  const back = (label: string, ...steps: string[]): Command => ({ name: 'back', label, steps });
+  if (work?.undone) return back('It is undone. Bring its work back', `overtime-ctl undo ${id} --redo`);
+  if (work?.before) return back('Undo the job (your own work stays)', `overtime-ctl undo ${id}`);
+  if (!work?.ranges.length || work.since === 'elsewhere') return undefined;
+  const reverts = work.ranges.toReversed().map((range) => `git revert -n --first-parent -m 1 ${rangeOf(range)}`);
+  return back("Its snapshot is gone. Stage the reverse of the job's commits", cd(work.top), ...reverts);
 }
 
-function rangeOf({ base, head = 'HEAD' }: Work): string {
+function rangeOf({ base, head }: Range): string {
   return base ? `${short(base)}..${short(head)}` : short(head);
 }
 

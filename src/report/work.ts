@@ -1,40 +1,102 @@
 import type { StartedJob } from '../jobs/job.ts';
-import { locate } from '../snapshots/git.ts';
-import { type History, headAt, isInHead, readHistory } from '../snapshots/history.ts';
+import { type Leak, leaksIn } from '../snapshots/checkpoint/leaks.ts';
+import type { Repository } from '../snapshots/git.ts';
+import { type History, type Range, readHistory } from '../snapshots/history.ts';
 import { shown } from '../snapshots/paths.ts';
+import { repositoryOf } from '../snapshots/project.ts';
 import { readStatus } from '../snapshots/status.ts';
-import { listSnapshots } from '../snapshots/store.ts';
+import { findSnapshot } from '../snapshots/store.ts';
 import { Failure } from '../system/errors.ts';
+import { withEnd } from '../undo/close.ts';
+import { contains, startOf } from '../undo/graph.ts';
+import { changeOf, type FileMove, isPlainFile, isWork, type Move, netFiles } from '../undo/moves.ts';
+import { isInGit } from '../undo/plan-git.ts';
+import { headIn, movedRefs, readPosition } from '../undo/position.ts';
+import { knownMoves } from '../undo/record.ts';
+import { projectOf } from '../undo/same-project.ts';
 
-/** What the run did to the repository. Its commits are those after `base`, up to `head`. */
+type Touched = { path: string; change: 'added' | 'changed' | 'removed' };
+
+/** What the job did to the project, without what the user did between its attempts or afterwards. */
 export type Work = History & {
   top: string;
+  git: boolean;
+  /** The stretches of history that are the job's, oldest first. `base` begins the first, and `head` ends the last. */
+  ranges: Range[];
   base?: string;
   head?: string;
   /** Whether HEAD is still where the run left it, has been built on, or no longer holds the run's commits. */
   since: 'unmoved' | 'built on' | 'elsewhere';
   /** The snapshot from before the run, unless it has been pruned. */
   before?: { name: string; head?: string };
+  /** Files that git ignores, and that the job changed or removed. */
+  ignored: Touched[];
+  /** The other files that it changed and did not commit. Outside git, that is all of them. */
+  outsideCommits: Touched[];
+  /** The job's commits that add a secret, the checkpoint included. */
+  leaks: Leak[];
+  undone: boolean;
   /** As of now, whoever made it. */
   uncommitted: { status: string; path: string }[];
 };
 
 /** `end` is when the run last worked; there is none while it does. */
-export async function readWork({ tree, run }: StartedJob, end: number | undefined): Promise<Work> {
-  const repo = await locate(tree.top);
-  if (repo?.top !== tree.top) throw new Failure('the project is no longer a git work tree.');
-  const [status, snapshots] = await Promise.all([readStatus(repo), listSnapshots(repo)]);
-  // A run that was killed could not record where it left HEAD.
-  const recorded = tree.at === run.endedAt;
-  const head = end === undefined ? status.head : recorded ? tree.head : await headAt(repo, end);
-  const before = snapshots.find(({ name }) => name === run.snapshot);
+export async function readWork(job: StartedJob, end: number | undefined): Promise<Work> {
+  const project = projectOf(job);
+  const [repo, known] = await Promise.all([repositoryOf(project), knownMoves(job, project)]);
+  const moves = known.filter(isWork);
+  if (!repo && job.tree.git && moves.length === 0) throw new Failure('the project is no longer a git work tree.');
+  const past = repo && (await readCommitted(repo, moves, end === undefined));
+  const committed = new Set(past?.files.flatMap(({ path, renamedFrom }) => [path, renamedFrom]));
+  const files = netFiles(moves.filter(({ by }) => by === 'attempt')).filter(isPlainFile);
+  const touched = (file: FileMove): Touched => ({ path: shown(file.path), change: changeOf(file) });
+  const rest = files.filter(({ path }) => !committed.has(shown(path)));
+  const [first] = moves;
   return {
-    top: tree.top,
-    base: run.base,
+    top: project.top,
+    git: repo !== undefined,
+    ...(past ?? { count: 0, commits: [], files: [], ranges: [], since: 'unmoved', leaks: [], uncommitted: [] }),
+    before: first && findSnapshot(project, first.before) ? { name: first.before, head: headIn(first.from) } : undefined,
+    ignored: rest.filter((file) => file.ignored && changeOf(file) !== 'added').map(touched),
+    outsideCommits: rest.filter(({ ignored }) => !ignored).map(touched),
+    undone: known.at(-1)?.by === 'undo' && !known.at(-1)?.open,
+  };
+}
+
+type Committed = Omit<Work, 'top' | 'git' | 'before' | 'ignored' | 'outsideCommits' | 'undone'>;
+
+async function readCommitted(repo: Repository, known: Move[], running: boolean): Promise<Committed> {
+  const ended = async (move: Move): Promise<Move> => {
+    if (!move.open) return move;
+    return withEnd(repo, running ? { ...move, to: undefined, until: Infinity } : move, await readPosition(repo));
+  };
+  const [status, moves] = await Promise.all([readStatus(repo), Promise.all(known.map(ended))]);
+  const attempts = moves.filter(({ by }) => by === 'attempt').filter(isInGit);
+  const ranges: Range[] = [];
+  for (const { from, to, commits } of attempts) {
+    for (const ref of movedRefs(from, to).filter((name) => !name.startsWith('refs/tags/'))) {
+      const head = to.tips[ref];
+      if (!head || !commits.includes(head) || ranges.some((range) => range.head === head)) continue;
+      const base = await startOf(repo, ref, from, to);
+      const continued = ranges.find((range) => range.head === base);
+      if (continued) continued.head = head;
+      else ranges.push({ base, head });
+    }
+  }
+  const made = (some: Move[]): string[] => some.flatMap(({ commits }) => commits.toReversed());
+  const head = headIn(attempts.at(-1)?.to) ?? (attempts.length === 0 ? status.head : undefined);
+  const [history, leaks, builtOn] = await Promise.all([
+    readHistory(repo, made(attempts), ranges),
+    leaksIn(repo, made(moves)),
+    contains(repo, status.head, head),
+  ]);
+  return {
+    ...history,
+    ranges,
+    base: headIn(attempts[0]?.from),
     head,
-    since: head === status.head ? 'unmoved' : !head || (await isInHead(repo, head)) ? 'built on' : 'elsewhere',
-    before: before && { name: before.name, head: before.head },
-    ...(head && head !== run.base ? await readHistory(repo, run.base, head) : { count: 0, commits: [], files: [] }),
+    since: head === status.head ? 'unmoved' : builtOn ? 'built on' : 'elsewhere',
+    leaks,
     uncommitted: status.changes.map(({ code, path }) => ({ status: code, path: shown(path) })),
   };
 }

@@ -14,38 +14,53 @@ const MOST_COMMITS = 500;
 /** Plumbing, which ignores the user's prefixes, colours, text conversions and external diff tools. */
 export const DIFF_TREE = ['diff-tree', '-r', '--root', '--find-renames', '-l1000'];
 
-/** What leads from `base`, or from nothing, to `head`. */
-export async function readHistory(repo: Repository, base: string | undefined, head: string): Promise<History> {
-  const range = ['--end-of-options', base ? `${base}..${head}` : head, '--'];
-  const format = ['-z', '--format=%H %ct %P%n%s%n%b', '--encoding=UTF-8', '--no-show-signature', '--reverse'];
-  const from = base ?? (await emptyTree(repo));
-  const [log, net] = await Promise.all([
-    git(repo, ['log', ...format, `--max-count=${MOST_COMMITS}`, ...range]),
-    git(sparingly(repo), [...DIFF_TREE, '--numstat', '-z', '--end-of-options', from, head, '--']),
+/** The commits after `base`, or from the first, up to `head`. */
+export type Range = { base?: string; head: string };
+
+/** `shas` are oldest first, and `ranges` span them. */
+export async function readHistory(repo: Repository, shas: string[], ranges: Range[]): Promise<History> {
+  if (shas.length === 0) return { count: 0, commits: [], files: [] };
+  const newest = shas
+    .slice(-MOST_COMMITS)
+    .map((sha) => `${sha}\n`)
+    .join('');
+  const format = ['-z', '--format=%H %ct %P%n%s%n%b', '--encoding=UTF-8', '--no-show-signature'];
+  const numstat = async (args: string[], input?: string): Promise<Map<string, FileChange[]>> =>
+    parseNumstat(await git(sparingly(repo), [...DIFF_TREE, '--numstat', '-z', ...args], input));
+  const [log, changes, ...nets] = await Promise.all([
+    git(repo, ['log', ...format, '--no-walk=unsorted', '--stdin'], newest),
+    numstat(['--stdin'], newest),
+    ...ranges.map(async ({ base, head }) => numstat(['--end-of-options', base ?? (await emptyTree(repo)), head, '--'])),
   ]);
-  const commits = splitZ(shown(log)).map(parseCommit);
-  const shas = commits.map(({ sha }) => `${sha}\n`).join('');
-  const changes = parseNumstat(await git(sparingly(repo), [...DIFF_TREE, '--numstat', '-z', '--stdin'], shas));
   return {
-    count: commits.length < MOST_COMMITS ? commits.length : Number(await git(repo, ['rev-list', '--count', ...range])),
-    commits: commits.map((commit) => ({ ...commit, files: changes.get(commit.sha) ?? [] })),
-    files: parseNumstat(net).get('') ?? [],
+    count: shas.length,
+    commits: splitZ(shown(log))
+      .map(parseCommit)
+      .map((commit) => ({ ...commit, files: changes.get(commit.sha) ?? [] })),
+    files: summed(nets.flatMap((net) => net.get('') ?? [])),
   };
 }
 
-/** Where the current branch stood at a past moment, by its commits' dates. */
-export async function headAt(repo: Repository, at: number): Promise<string | undefined> {
+/** Where the branch that leads to `tip` stood at a past moment, by its commits' dates. */
+export async function headAt(repo: Repository, at: number, tip: string): Promise<string | undefined> {
   const before = `--min-age=${Math.floor(at / SECOND)}`;
-  return (await ask(repo, ['rev-list', '--max-count=1', '--first-parent', before, 'HEAD', '--'])) || undefined;
-}
-
-export async function isInHead(repo: Repository, sha: string): Promise<boolean> {
-  return (await ask(repo, ['merge-base', '--is-ancestor', '--end-of-options', sha, 'HEAD'])) !== undefined;
+  return (await ask(repo, ['rev-list', '--max-count=1', '--first-parent', before, tip, '--'])) || undefined;
 }
 
 /** Has git treat large files as binary, so that it neither compares nor prints them. */
 export function sparingly(repo: Repository): Repository {
   return withConfig(repo, { 'core.bigFileThreshold': '1m' });
+}
+
+function summed(files: FileChange[]): FileChange[] {
+  const byPath = new Map<string, FileChange>();
+  for (const file of files) {
+    const earlier = byPath.get(file.path);
+    const sum = (key: 'added' | 'removed'): number => (earlier?.[key] ?? 0) + (file[key] ?? 0);
+    const counted = earlier && file.added !== undefined;
+    byPath.set(file.path, counted ? { ...earlier, added: sum('added'), removed: sum('removed') } : file);
+  }
+  return [...byPath.values()];
 }
 
 function parseCommit(record: string): Omit<Commit, 'files'> {

@@ -16,7 +16,7 @@ async function repository(context) {
   const commit = async () => {
     box.git('add', '-A');
     box.git('commit', '-q', '--allow-empty', '-m', 'Change');
-    const { commits } = await readHistory(repo, 'HEAD~', 'HEAD');
+    const { commits } = await readHistory(repo, ['HEAD'], []);
     const diffs = (await readDiffs(repo, commits)).get(commits[0].sha);
     return commits[0].files.map((file, index) => ({ ...file, diff: diffs?.[index] }));
   };
@@ -59,7 +59,7 @@ test('renames, links, binary and large files keep files and diffs in step', asyn
     { path: 'd-large', diff: '' },
     { path: 'e-text', added: 1, removed: 0, diff: '@@ -0,0 +1 @@\n+Text' },
   ]);
-  expect((await readHistory(repo, undefined, 'HEAD')).count).toBe(3);
+  expect((await readHistory(repo, ['HEAD'], [{ head: 'HEAD' }])).files).toHaveLength(5);
 });
 
 test('reading stops at a limit of bytes, and gives no half of a diff', async (context) => {

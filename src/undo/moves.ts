@@ -1,0 +1,99 @@
+import { utimesSync } from 'node:fs';
+import * as v from 'valibot';
+import { jobDir } from '../jobs/files.ts';
+import { sameItem } from '../snapshots/differences.ts';
+import { Failure, messageOf } from '../system/errors.ts';
+import { changedAt, readText, writeAtomic } from '../system/files.ts';
+import { parseJson } from '../system/json.ts';
+import { Position } from './position.ts';
+
+const text = v.string();
+const Item = v.object({ kind: v.picklist(['file', 'link', 'folder']), permissions: v.number(), oid: text });
+
+const FileMove = v.object({
+  path: text,
+  from: v.optional(Item),
+  to: v.optional(Item),
+  ignored: v.boolean(),
+  inGitFolder: v.boolean(),
+});
+export type FileMove = v.InferOutput<typeof FileMove>;
+
+/** One stretch in which overtime or its agent changed the project. All that happens between moves is the user's. */
+const Move = v.object({
+  by: v.picklist(['checkpoint', 'attempt', 'undo', 'redo']),
+  at: v.number(),
+  /** The snapshots from before and after. The store keeps what a job's files name. */
+  before: text,
+  after: v.optional(text),
+  /** Missing outside git. */
+  from: v.optional(Position),
+  to: v.optional(Position),
+  /** Those made in the move, not fetched; newest first. */
+  commits: v.array(text),
+  files: v.array(FileMove),
+  /** Files that changed once a killed run was no longer seen alive, and so count as the user's. */
+  unclaimed: v.optional(v.array(text)),
+  /** Those of them that the run had committed, so that both changed them. */
+  disputed: v.optional(v.array(text)),
+  /** Under way, or killed. An open checkpoint or attempt has only its start; an open undo is yet to be carried out. */
+  open: v.boolean(),
+  /** When an open move is known to have been over. */
+  until: v.optional(v.number()),
+});
+export type Move = v.InferOutput<typeof Move>;
+
+const Moves = v.object({ version: v.literal(1, 'written by a newer overtime'), moves: v.array(Move) });
+
+/** How often a move under way shows that it is alive. After a crash, this is all that is in doubt. */
+export const PULSE = 250;
+
+/** Oldest first. Undefined if none was ever recorded. */
+export function readMoves(id: string): Move[] | undefined {
+  const stored = readText(movesFile(id));
+  try {
+    return stored === undefined ? undefined : parseJson(Moves, stored).moves;
+  } catch (error) {
+    throw new Failure(`Cannot read what job ${id} changed, in ${movesFile(id)}: ${messageOf(error)}`);
+  }
+}
+
+export function saveMoves(id: string, moves: Move[]): void {
+  writeAtomic(movesFile(id), JSON.stringify({ version: 1, moves }));
+}
+
+export function markAlive(id: string): void {
+  const now = new Date();
+  utimesSync(movesFile(id), now, now);
+}
+
+/** By this time the open move would have shown itself again, had it been alive. */
+export function aliveUntil(id: string): number {
+  return changedAt(movesFile(id)) + PULSE;
+}
+
+export function isWork({ by }: Move): boolean {
+  return by === 'checkpoint' || by === 'attempt';
+}
+
+/** Each file as the first of `moves` found it and the last left it, unless that is the same. */
+export function netFiles(moves: Move[]): FileMove[] {
+  const net = new Map<string, FileMove>();
+  for (const file of moves.flatMap(({ files }) => files)) {
+    net.set(file.path, { ...file, from: (net.get(file.path) ?? file).from });
+  }
+  return [...net.values()].filter(({ from, to }) => !sameItem(from, to));
+}
+
+/** Whether people would call it a file of the project: no folder, and nothing inside a nested `.git`. */
+export function isPlainFile({ from, to, inGitFolder }: FileMove): boolean {
+  return !inGitFolder && [from, to].some((item) => item && item.kind !== 'folder');
+}
+
+export function changeOf({ from, to }: FileMove): 'added' | 'changed' | 'removed' {
+  return !from || from.kind === 'folder' ? 'added' : !to || to.kind === 'folder' ? 'removed' : 'changed';
+}
+
+export function movesFile(id: string): string {
+  return `${jobDir(id)}/moves.json`;
+}

@@ -1,0 +1,72 @@
+import { obstacles } from '../snapshots/apply.ts';
+import { differences, sameItem } from '../snapshots/differences.ts';
+import { parentsOf, type RawPath, shown } from '../snapshots/paths.ts';
+import type { Project } from '../snapshots/project.ts';
+import type { Snapshot } from '../snapshots/store.ts';
+import { snapshotNamed } from './close.ts';
+import type { FileMove, Move } from './moves.ts';
+
+type FilePlan = { files: FileMove[]; conflicts: RawPath[] };
+
+/** Git rewrites these in a nested repository when nobody has done any work. */
+const SCRIBBLE = /\/(index|(ORIG|FETCH)_HEAD|COMMIT_EDITMSG|gc\.\w+)$/;
+const OBJECT = /^(.*)\/objects\/./;
+
+/** What takes the files of `moves` back from how they are `now`. A file that anybody else has changed is a conflict. */
+export async function planFiles(project: Project, moves: Move[], now: Snapshot): Promise<FilePlan> {
+  const planned = new Map<RawPath, FileMove>();
+  const conflicts = new Set<RawPath>();
+  const unsaved = new Set(now.skipped);
+  for (const move of moves.toReversed()) {
+    if (move.files.length === 0) continue;
+    const current = await itemsNow(project, move, now);
+    for (const file of move.files) {
+      const { path, inGitFolder } = file;
+      const step = planned.get(path) ?? { ...file, from: current(file), to: current(file) };
+      const foldersOnly = [step.to, file.from, file.to].every((item) => !item || item.kind === 'folder');
+      if ([...parentsOf(path), path].some((part) => unsaved.has(shown(part)))) conflicts.add(path);
+      else if (sameItem(step.to, file.to)) step.to = file.from;
+      // What `git clean -x` has swept away since is nobody's work either.
+      else if (inGitFolder ? SCRIBBLE.test(path) : file.ignored && !step.to) step.to = file.from;
+      else if (!sameItem(step.to, file.from) && !foldersOnly && !(inGitFolder && OBJECT.test(path)))
+        conflicts.add(path);
+      planned.set(path, step);
+    }
+  }
+  const files = withWholeRepositories([...planned.values()].filter(({ from, to }) => !sameItem(from, to)));
+  for (const path of obstacles(project, files)) conflicts.add(path);
+  return { files, conflicts: [...conflicts] };
+}
+
+/** Looks up what lies at each of a move's paths in `now`. */
+export async function itemsNow(
+  project: Project,
+  move: Move,
+  now: Snapshot,
+): Promise<(file: FileMove) => FileMove['to']> {
+  const since = await differences(project, snapshotNamed(project, move.before), now);
+  const changed = new Map(since.map(({ path, to }) => [path, to]));
+  return ({ path, from }) => (changed.has(path) ? changed.get(path) : from);
+}
+
+/** The `.git` that holds `path`. For a submodule, that is the project's own. */
+export function gitFolderOf(path: RawPath): RawPath | undefined {
+  return /^(?:.*\/)?\.git(?=\/)/.exec(path)?.[0];
+}
+
+/**
+ * In a nested repository that stays, objects stay too, since the user's later work may rest on them. Its index alone
+ * is left, since a mere `git status` rewrites it.
+ */
+function withWholeRepositories(files: FileMove[]): FileMove[] {
+  const removed = new Set(files.filter(({ to }) => !to).map(({ path }) => path));
+  const isWork = ({ path }: FileMove): boolean => !SCRIBBLE.test(path);
+  const worked = new Set(files.filter((file) => file.inGitFolder && isWork(file)).map(({ path }) => gitFolderOf(path)));
+  return files.filter((file) => {
+    const { path, from, to, inGitFolder } = file;
+    if (!inGitFolder) return true;
+    if (!isWork(file)) return !from || worked.has(gitFolderOf(path));
+    const owner = OBJECT.exec(path)?.[1];
+    return to !== undefined || owner === undefined || removed.has(`${owner}/HEAD`);
+  });
+}

@@ -1,0 +1,134 @@
+import { existsSync } from 'node:fs';
+import type { Job } from '../jobs/job.ts';
+import { type Entry, liveJobs } from '../jobs/store.ts';
+import { applyChanges } from '../snapshots/apply.ts';
+import { sameItem } from '../snapshots/differences.ts';
+import { shown } from '../snapshots/paths.ts';
+import { SECOND } from '../system/clock.ts';
+import { Failure, messageOf } from '../system/errors.ts';
+import { withLock } from '../system/lock.ts';
+import { waitFor } from '../system/wait.ts';
+import { applyGit, commitRevert, confirmRefs } from './apply-git.ts';
+import { aliveUntil, type Move, movesFile, readMoves, saveMoves } from './moves.ts';
+import { type Outcome, outcomeOf } from './outcome.ts';
+import { type Plan, type Present, planReversal } from './plan.ts';
+import { itemsNow } from './plan-files.ts';
+import { isInGit } from './plan-git.ts';
+import { readPresent } from './present.ts';
+import { settledMoves } from './record.ts';
+import { projectOf } from './same-project.ts';
+
+export type UndoOptions = { redo?: boolean; dryRun?: boolean; skipConflicts?: boolean };
+
+/** Takes back what a job did, or with `redo` takes back the undo. */
+export async function undoJob(entry: Entry, options: UndoOptions, env = process.env): Promise<Outcome> {
+  const job = await jobAtRest(entry);
+  const project = projectOf(job, env);
+  const by = options.redo ? 'redo' : 'undo';
+  const asked = { id: job.id, action: by, dryRun: options.dryRun === true } as const;
+  return withLock(movesFile(job.id), async () => {
+    let moves = await settledMoves(job, project);
+    const cutShort = moves.at(-1);
+    if (cutShort?.open) {
+      if (!options.dryRun) moves = await carryOut(job.id, await readPresent(project, moves, by), moves);
+      if (cutShort.by === by || options.dryRun)
+        return outcomeOf({ ...asked, action: cutShort.by === 'redo' ? 'redo' : 'undo' }, cutShort);
+    }
+    if (moves.length === 0) {
+      if (!job.run) return outcomeOf(asked);
+      throw new Failure(
+        `No snapshot holds the project as it was before job ${job.id}. To revert its commits, see: overtime-ctl report ${job.id}`,
+      );
+    }
+    const undoneAt = moves.findLastIndex((move) => move.by === 'undo');
+    const isUndone = undoneAt >= 0 && undoneAt === moves.length - 1;
+    if (isUndone !== (by === 'redo')) return { ...outcomeOf(asked), already: true };
+
+    const wanted = moves.slice(isUndone ? undoneAt : undoneAt + 1);
+    const present = await readPresent(project, moves, by, options.dryRun);
+    const plan = await planReversal(present, wanted);
+    if (plan.conflicts.length > 0 && !options.skipConflicts) throw conflictIn(job.id, by, plan);
+    const move = options.dryRun ? moveOf(by, present, plan) : await withReverts(job.id, by, present, plan, wanted);
+    const outcome = outcomeOf(asked, move, { plan, wanted, unsaved: present.snapshot.skipped });
+    if (!options.dryRun && outcome.changes) {
+      // Written first, so that a second call can finish what a killed one began.
+      saveMoves(job.id, [...moves, move]);
+      await carryOut(job.id, present, [...moves, move]);
+    }
+    return outcome;
+  });
+}
+
+async function jobAtRest({ id, job, verdict }: Entry): Promise<Job> {
+  if (!job) throw new Failure(`Job ${id} cannot be undone. ${verdict.reason}`);
+  const { top } = job.tree;
+  if (!verdict) throw new Failure(`Job ${id} has not ended. Stop it first: overtime-ctl cancel ${id}`);
+  const rival = liveJobs().find(({ tree, phase }) => tree.top === top && phase.state === 'running');
+  if (rival)
+    throw new Failure(`Job ${rival.id} is at work in ${top}. Wait for it, or stop it: overtime-ctl cancel ${rival.id}`);
+  if (!existsSync(top))
+    throw new Failure(`${top} no longer exists. To bring its files back, create the folder and run this again.`);
+  // A job that was just cancelled takes some seconds to stop.
+  const isStill = (): boolean =>
+    !readMoves(id)?.at(-1)?.open ||
+    Date.now() > aliveUntil(id) + 2 * SECOND ||
+    Date.now() < aliveUntil(id) - 2 * SECOND;
+  if (!(await waitFor(isStill, 30 * SECOND, 100)))
+    throw new Failure(`Job ${id} is still stopping. Try again in a moment.`);
+  return job;
+}
+
+function conflictIn(id: string, by: Move['by'], { conflicts }: Plan): Failure {
+  const more = conflicts.length > 40 ? [`and ${conflicts.length - 40} more`] : [];
+  const list = [...conflicts.slice(0, 40).map(shown), ...more].map((line) => `  ${line}\n`).join('');
+  const [cause, flag] =
+    by === 'redo'
+      ? ['These have changed since the undo', ' --redo']
+      : ['The job changed these, and so did somebody else', ''];
+  return new Failure(
+    `Nothing was changed. ${cause}:\n${list}To leave them as they are and ${by} the rest: overtime-ctl undo ${id}${flag} --skip-conflicts`,
+  );
+}
+
+function moveOf(by: Move['by'], { snapshot, position }: Present, { files, git }: Plan): Move {
+  const to = git && { ...structuredClone(git.target), midway: undefined };
+  return { by, at: Date.now(), before: snapshot.name, from: position, to, commits: [], files, open: true };
+}
+
+async function withReverts(id: string, by: Move['by'], present: Present, plan: Plan, wanted: Move[]): Promise<Move> {
+  const move = moveOf(by, present, plan);
+  const { repo } = present;
+  const commits = wanted.flatMap(({ by, commits }) => (by === 'checkpoint' ? [] : commits.toReversed()));
+  const body = commits
+    .slice(0, 100)
+    .map((sha) => `\n${sha}`)
+    .join('');
+  const message = `${by === 'undo' ? 'Revert' : 'Reapply'} the work of overtime job ${id}\n${body && `\nIt takes back these commits:${body}`}`;
+  for (const revert of plan.git?.reverts ?? []) {
+    const parent = move.to?.tips[revert.ref];
+    if (!repo || !move.to || !parent) continue;
+    const sha = await commitRevert(repo, present.snapshot, parent, revert, message.trim());
+    move.to.tips[revert.ref] = sha;
+    move.commits.push(sha);
+  }
+  return move;
+}
+
+/** Carries out the last of `moves`, or what is left of it, and returns them as they then are. */
+async function carryOut(id: string, { project, snapshot, repo, position }: Present, moves: Move[]): Promise<Move[]> {
+  const [earlier, move] = [moves.slice(0, -1), moves.at(-1) as Move];
+  if (position && isInGit(move)) confirmRefs(move, position);
+  const current = await itemsNow(project, move, snapshot);
+  // A file that is neither as it was nor as it is to be has been edited since the first try.
+  const due = move.files.filter((file) => !current(file) || sameItem(current(file), file.from));
+  try {
+    await applyChanges(project, due);
+    if (repo && position && isInGit(move)) await applyGit(repo, move, position, earlier);
+  } catch (error) {
+    const again = `overtime-ctl undo ${id}${move.by === 'redo' ? ' --redo' : ''}`;
+    throw new Failure(`The ${move.by} stopped partway: ${messageOf(error)}\nNothing is lost. To finish it: ${again}`);
+  }
+  const done = [...earlier, { ...move, open: false }];
+  saveMoves(id, done);
+  return done;
+}

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bash, inTurn } from '../support/mock-api.ts';
+import { DONE, night } from '../support/night.ts';
+import { stateOf } from '../undo/rig.ts';
+
+const EVENING = `
+git init -q ../origin; echo lib > ../origin/lib; git -C ../origin add .; git -C ../origin commit -qm Lib
+git -c protocol.file.allow=always submodule -q add ../origin module
+printf '.env\\ndata/\\n' > .gitignore
+for name in tracked edited staged hidden; do echo committed > $name; done
+git add .; git commit -qm Files
+echo edited > edited; echo staged > staged; git add staged; echo 'then edited' > staged
+git update-index --skip-worktree hidden; echo local > hidden
+printf 'a\\r\\nb' > untracked; chmod +x untracked; ln -s tracked link
+echo KEY=1 > .env; mkdir data; head -c 3000 /dev/urandom > data/app.db
+git init -q nested; echo 1 > nested/a; git -C nested add .; git -C nested commit -qm Unpushed; echo 2 > nested/a
+echo edited > module/lib; echo draft > module/draft`;
+
+test('a script deletes a file of every kind, and undo brings each back, also after gc and clean', async (context) => {
+  const world = await night(context);
+  const { box } = world;
+  const sh = async (script) => (await box.run('sh', ['-ec', script], { reject: true })).stdout;
+  const doomed = 'tracked edited staged hidden untracked link .env data nested module/lib module/draft'.split(' ');
+  box.write(
+    'tidy.cjs',
+    `for (const path of ${JSON.stringify(doomed)}) require('fs').rmSync(path, { recursive: true });`,
+  );
+  await sh(EVENING);
+  const evening = stateOf(box);
+  const job = await world.run(inTurn(bash('node tidy.cjs && git commit -qam Tidy'), DONE, DONE));
+  expect(doomed.filter((path) => existsSync(join(box.project, path)))).toEqual([]);
+
+  const { stdout: report } = await box.cli(['report']);
+  expect(report).toMatch(/Ignored .*\.env.*data\/app\.db/s);
+  expect(report).toContain(`overtime-ctl undo ${job.id}`);
+  await sh('git reflog expire --expire=now --all; git gc -q --prune=now; git clean -qxfd');
+
+  const { stdout } = await box.cli(['undo'], { reject: true });
+  expect(stateOf(box)).toEqual(evening);
+  expect(await sh('git -C nested log --format=%s; git -C nested fsck')).toBe('Unpushed');
+
+  await box.cli(/overtime-ctl (.*)$/.exec(stdout)[1].split(' '), { reject: true });
+  expect(box.git('log', '-1', '--format=%s')).toBe('Tidy');
+  await world.claude.print('/overtime undo');
+  expect(stateOf(box)).toEqual(evening);
+});
