@@ -8,14 +8,14 @@ import { readStatus } from '../snapshots/status.ts';
 import { findSnapshot } from '../snapshots/store.ts';
 import { Failure } from '../system/errors.ts';
 import { withEnd } from '../undo/close.ts';
-import { contains, startOf } from '../undo/graph.ts';
+import { contains, hasCommit, startOf } from '../undo/graph.ts';
 import { changeOf, type FileMove, isPlainFile, isWork, type Move, netFiles } from '../undo/moves.ts';
 import { isInGit } from '../undo/plan-git.ts';
 import { headIn, movedRefs, readPosition } from '../undo/position.ts';
 import { knownMoves } from '../undo/record.ts';
 import { projectOf } from '../undo/same-project.ts';
 
-type Touched = { path: string; change: 'added' | 'changed' | 'removed' };
+export type Touched = { path: string; change: 'added' | 'changed' | 'removed' };
 
 /** What the job did to the project, without what the user did between its attempts or afterwards. */
 export type Work = History & {
@@ -46,7 +46,11 @@ export async function readWork(job: StartedJob, end: number | undefined): Promis
   const [repo, known] = await Promise.all([repositoryOf(project), knownMoves(job, project)]);
   const moves = known.filter(isWork);
   if (!repo && job.tree.git && moves.length === 0) throw new Failure('the project is no longer a git work tree.');
-  const past = repo && (await readCommitted(repo, moves, end === undefined));
+  const undone = known.at(-1)?.by === 'undo' && !known.at(-1)?.open;
+  const newest = moves.findLast(({ commits }) => commits.length > 0)?.commits[0];
+  // Once `git gc` has had the commits of an undone job, only the snapshots hold them.
+  const collected = repo && undone && newest && !(await hasCommit(repo, newest));
+  const past = repo && (await readCommitted(repo, collected ? [] : moves, end === undefined));
   const committed = new Set(past?.files.flatMap(({ path, renamedFrom }) => [path, renamedFrom]));
   const files = netFiles(moves.filter(({ by }) => by === 'attempt')).filter(isPlainFile);
   const touched = (file: FileMove): Touched => ({ path: shown(file.path), change: changeOf(file) });
@@ -59,7 +63,7 @@ export async function readWork(job: StartedJob, end: number | undefined): Promis
     before: first && findSnapshot(project, first.before) ? { name: first.before, head: headIn(first.from) } : undefined,
     ignored: rest.filter((file) => file.ignored && changeOf(file) !== 'added').map(touched),
     outsideCommits: rest.filter(({ ignored }) => !ignored).map(touched),
-    undone: known.at(-1)?.by === 'undo' && !known.at(-1)?.open,
+    undone,
   };
 }
 

@@ -23,8 +23,12 @@ export async function recordMove<T>(
 ): Promise<T> {
   const project = projectOf(job, env);
   if (isHomeOrAbove(project.top, env)) return work();
+  const before = await snapshotOf(project, `before ${REASONS[by]}`).catch((error: unknown) => {
+    // The user was told at bedtime that there would be none.
+    if (!job.tree.noSnapshot) throw error;
+  });
+  if (!before) return work();
   const earlier = await settledMoves(job, project, (job.run?.attempts ?? 1) - 1);
-  const before = await snapshotOf(project, `before ${REASONS[by]}`);
   const repo = await repositoryOf(project);
   const from = repo && (await readPosition(repo));
   const move: Move = { by, at: Date.now(), before: before.name, from, commits: [], files: [], open: true };

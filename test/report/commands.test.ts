@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { morning, paste } from './rig.ts';
@@ -10,7 +10,7 @@ const stateOf = (box) => [
   box.git('diff', '--cached'),
 ];
 
-test('going back gives the evening exactly as it was, in odd paths, and loses nothing', async (context) => {
+test('undoing a night of release 0.1.1 gives the evening exactly as it was, in odd paths, and loses nothing', async (context) => {
   const { box, job, report, prepared } = await morning(context, {
     homeName: `Zoë's "$HOME"`,
     projectName: `café $x 'q' \`id\``,
@@ -24,20 +24,20 @@ test('going back gives the evening exactly as it was, in odd paths, and loses no
     },
   });
   box.write('half-done.txt', 'Left over\n');
-  box.write('src/lexer.ts', 'Edited\n');
   const screen = await report();
-  expect(screen).toContain('Uncommitted as of now: src/lexer.ts, .env, half-done.txt');
+  expect(screen).toContain('Uncommitted as of now: .env, half-done.txt');
   const { stdout: diff } = await paste(box, screen, 'Review the diff');
   expect(diff).toContain('+++ b/src/lexer.ts');
   expect(diff).not.toContain('README.md');
 
-  const { stdout } = await paste(box, screen, 'Go back');
-  expect(stateOf(box)).toEqual(prepared);
-  expect(box.git('rev-parse', `overtime-${job.id}`)).toBe(job.tree.head);
-  expect(await report()).toContain('HEAD no longer holds the commits');
-  await box.run('sh', ['-c', /Undo with: (.*)/.exec(stdout)[1]], { reject: true });
+  await paste(box, screen, 'Undo the job');
   expect(readFileSync(join(box.project, 'half-done.txt'), 'utf8')).toBe('Left over\n');
-  expect(readFileSync(join(box.project, 'src/lexer.ts'), 'utf8')).toBe('Edited\n');
+  rmSync(join(box.project, 'half-done.txt'));
+  expect(stateOf(box)).toEqual(prepared);
+  box.git('reflog', 'expire', '--expire=now', '--all');
+  box.git('gc', '-q', '--prune=now');
+  await paste(box, await report(), 'It is undone');
+  expect(box.git('rev-parse', 'HEAD')).toBe(job.tree.head);
 });
 
 test("once the user has built on the night, only the run's commits are reversed, merges and all", async (context) => {
@@ -54,21 +54,15 @@ test("once the user has built on the night, only the run's commits are reversed,
   box.git('add', '.');
   box.git('commit', '-qm', 'Mine');
 
-  await paste(box, await report(), 'Stage the reverse');
-  expect(box.git('diff', '--cached', '--name-status', job.run.base)).toBe('A\tmine.txt');
+  await paste(box, await report(), 'Undo the job');
+  expect(box.git('diff', '--name-status', job.run.base, 'HEAD')).toBe('A\tmine.txt');
+  expect(box.git('status', '--porcelain')).toBe('');
 });
 
-test('a run that made no commit is undone by its snapshot alone', async (context) => {
-  const { box, job, report, rewrite } = await morning(context, { commits: [] });
-  box.git('reset', '-q', 'HEAD~');
-  const head = box.git('rev-parse', 'HEAD');
-  rewrite({ tree: { ...job.tree, head }, run: { ...job.run, base: head } }, { state: 'done', reason: 'Finished.' });
-  const made = box.write('made.txt', 'Night\n');
-  box.write('README.md', 'Night\n');
-  expect(readFileSync(await report('--html'), 'utf8')).toContain('made.txt');
-  const screen = await report();
-  expect((await paste(box, screen, 'Review what is uncommitted')).stdout).toMatch(/\?\? made.txt.*\+Night/s);
-  await paste(box, screen, 'Put the files back');
-  expect(existsSync(made)).toBe(false);
-  expect(box.git('status', '--porcelain')).toBe('?? PLAN.md');
+test('a night whose snapshot has been pruned can still be reverted', async (context) => {
+  const { box, job, report, rewrite } = await morning(context);
+  rewrite({ run: { ...job.run, snapshot: '20000101-000000' } }, { state: 'done', reason: 'Finished.' });
+  expect((await box.cli(['undo'])).stderr).toContain('No snapshot holds');
+  await paste(box, await report(), 'Its snapshot is gone');
+  expect(box.git('diff', '--cached', job.run.base)).toBe('');
 });
