@@ -84,11 +84,14 @@ async function withBothBranches(
   end: number,
 ): Promise<[Position, Position]> {
   if (from.branch === to.branch) return [from, to];
-  const adding = async (position: Position, other: Position, isEarlier: (at: number) => boolean): Promise<Position> => {
-    if (other.branch === DETACHED) return position;
+  const adding = async (position: Position, other: Position, at: number): Promise<Position> => {
+    const known = headIn(other);
+    if (other.branch === DETACHED || !known) return position;
     const log = await readReflog(repo, other.branch);
-    const tip = log.length > 0 ? log.find(({ seconds }) => isEarlier(seconds * SECOND))?.sha : headIn(other);
+    const logged = log.find(({ seconds }) => seconds * SECOND <= at)?.sha;
+    const isWhole = log.at(-1)?.message.startsWith('branch: Created');
+    const tip = logged ?? (isWhole ? undefined : await headAt(repo, at, known));
     return tip ? { ...position, tips: { ...position.tips, [other.branch]: tip } } : position;
   };
-  return [await adding(from, to, (at) => at + SECOND <= start), await adding(to, from, (at) => at <= end)];
+  return [await adding(from, to, start - SECOND), await adding(to, from, end)];
 }

@@ -9,7 +9,7 @@ import { Failure, messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { waitFor } from '../system/wait.ts';
 import { applyGit, commitRevert, confirmRefs } from './apply-git.ts';
-import { aliveUntil, type Move, movesFile, readMoves, saveMoves } from './moves.ts';
+import { aliveUntil, isWork, type Move, movesFile, readMoves, saveMoves } from './moves.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import { type Plan, type Present, planReversal } from './plan.ts';
 import { itemsNow } from './plan-files.ts';
@@ -40,11 +40,11 @@ export async function undoJob(entry: Entry, options: UndoOptions, env = process.
         `No snapshot holds the project as it was before job ${job.id}. To revert its commits, see: overtime-ctl report ${job.id}`,
       );
     }
-    const undoneAt = moves.findLastIndex((move) => move.by === 'undo');
-    const isUndone = undoneAt >= 0 && undoneAt === moves.length - 1;
+    const undoneAt = moves.findLastIndex((move, index) => move.by === 'undo' && moves[index + 1]?.by !== 'redo');
+    const isUndone = undoneAt === moves.length - 1;
     if (isUndone !== (by === 'redo')) return { ...outcomeOf(asked), already: true };
 
-    const wanted = moves.slice(isUndone ? undoneAt : undoneAt + 1);
+    const wanted = isUndone ? moves.slice(-1) : moves.slice(undoneAt + 1).filter(isWork);
     const present = await readPresent(project, moves, by, options.dryRun);
     const plan = await planReversal(present, wanted);
     if (plan.conflicts.length > 0 && !options.skipConflicts) throw conflictIn(job.id, by, plan);

@@ -16,7 +16,7 @@ async function repository(context) {
   const commit = async () => {
     box.git('add', '-A');
     box.git('commit', '-q', '--allow-empty', '-m', 'Change');
-    const { commits } = await readHistory(repo, ['HEAD'], []);
+    const { commits } = await readHistory(repo, [box.git('rev-parse', 'HEAD')], []);
     const diffs = (await readDiffs(repo, commits)).get(commits[0].sha);
     return commits[0].files.map((file, index) => ({ ...file, diff: diffs?.[index] }));
   };

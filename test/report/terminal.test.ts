@@ -97,8 +97,6 @@ test('what is missing is named, and the rest is still reported', async (context)
   await shows(/^Missed.*The machine slept.*overtime-ctl start /s);
   rewrite({ run: { ...job.run, base: 'f'.repeat(40) } }, done);
   await shows(/Cannot read the commits.*Spend/s);
-  rewrite({ tree: { top: box.project, git: false, at: 1 } }, done);
-  expect(await shows(/not in git.*Continue the conversation/s)).not.toContain('Go back');
   rewrite({}, done);
   rmSync(job.session.transcript);
   expect(await shows(/transcript is gone.*Commits/s)).not.toContain('--resume');

@@ -14,7 +14,8 @@ import { filesIn } from '../snapshots/trees.ts';
 import { aJob, aRun } from '../support/job.ts';
 import { sandbox } from '../support/sandbox.ts';
 
-export const PRUNE = 'git reflog expire --expire=now --all && git gc -q --prune=now';
+/** The stash's log is its list, so that one stays. */
+export const PRUNE = `git reflog expire --expire=now HEAD $(git branch --format='%(refname)'); git gc -q --prune=now`;
 
 /** A project and a job whose attempts are shell scripts, recorded as a step records them. */
 export function scripted(context, options) {
