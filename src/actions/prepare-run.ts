@@ -18,6 +18,8 @@ import { copyBudget } from '../spend/budget.ts';
 import { meter } from '../spend/meter.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
+import { recordMove } from '../undo/record.ts';
+import { confirmProject } from '../undo/same-project.ts';
 import { chooseModel } from './choose-model.ts';
 
 const CHECKPOINT_MESSAGE = 'Checkpoint before an unattended run';
@@ -29,6 +31,7 @@ export async function prepareRun(
   env: Environment,
   now: number,
 ): Promise<StartedJob | Next> {
+  await confirmProject(waiting, env);
   const job = waiting.run ? waiting : refreshed(waiting);
   const snapshot = await saveWork(job, 'before an unattended run', env).catch((error: unknown) => {
     if (job.tree.noSnapshot) return undefined;
@@ -91,14 +94,20 @@ function refreshed(job: Job): Job {
 
 async function makeCheckpoint(job: Job, env: Environment): Promise<Pick<Run, 'leftOut' | 'checkpointFailure'>> {
   if (!commits(job)) return { leftOut: [] };
-  const made = await checkpoint(job.project, CHECKPOINT_MESSAGE, env);
+  const made = await recordMove(job, 'checkpoint', env, () => checkpoint(job.project, CHECKPOINT_MESSAGE, env));
   if (made.outcome === 'failed') {
     const checkpointFailure = oneLine(made.reason, 500);
     recordEvent(job.id, { type: 'warning', text: `The checkpoint commit failed. ${checkpointFailure}` });
     return { leftOut: [], checkpointFailure };
   }
   if (made.outcome === 'committed') recordEvent(job.id, { type: 'checkpoint', sha: made.sha, leftOut: made.leftOut });
-  return { leftOut: (await uncommitted(job.project, env)).map(({ path }) => path) };
+  const leftOut = (await uncommitted(job.project, env)).map(({ path }) => path);
+  if (made.outcome === 'clean' && leftOut.length > 0)
+    recordEvent(job.id, {
+      type: 'warning',
+      text: `No checkpoint commit, leaving out ${oneLine(leftOut.join(', '), 200)}`,
+    });
+  return { leftOut };
 }
 
 /** From here on the session's terminal is stopped at its next prompt or tool. Two writers would lose turns. */

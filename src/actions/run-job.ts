@@ -14,6 +14,7 @@ import { messageOf } from '../system/errors.ts';
 import { stateDir } from '../system/folders.ts';
 import { withLock } from '../system/lock.ts';
 import { stopMarked } from '../system/processes.ts';
+import { closeAbandonedMove, recordMove } from '../undo/record.ts';
 import { announce } from './announce.ts';
 import { rivalOf } from './observe.ts';
 import { preflight } from './preflight.ts';
@@ -48,14 +49,15 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
 
   let beatAt = Date.now();
   const why = due.phase.state === 'waiting' ? due.phase.why : undefined;
-  const { ending, run } = await attempt(job, env, why, () => {
+  const mustStop = (): Ending | undefined => {
     if (Date.now() - beatAt > pulseOf(job)) {
       beatAt = Date.now();
       beat();
     }
     if (hasEnded(job.id)) return { how: 'interruption', why: 'it was cancelled' };
     return stop.aborted ? { how: 'interruption', why: 'the system stopped it, as at logout' } : undefined;
-  });
+  };
+  const { ending, run } = await recordMove(job, 'attempt', env, () => attempt(job, env, why, mustStop));
   await told;
   return conclude({ ...job, run }, ending, env);
 }
@@ -67,6 +69,7 @@ export async function recover(job: Job, env: Environment): Promise<Progress> {
   const { run, phase } = job;
   const seenAt = phase.state === 'waiting' ? job.dueAt : phase.seenAt;
   await mendGit(job.project, env, seenAt);
+  await closeAbandonedMove(job, env);
   if (!run || run.endedAt) return { job: { ...job, dueAt: seenAt, phase: { state: 'waiting' } } };
   const ending: Ending = { how: 'interruption', why: 'overtime itself was killed, or the machine went down' };
   return conclude({ ...job, run }, ending, env, seenAt);

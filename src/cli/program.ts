@@ -14,6 +14,7 @@ const VERBS = {
   start: 'Run a job now',
   cancel: 'Stop jobs and remove what they set up',
   cleanup: 'Sweep up leftovers and old jobs',
+  undo: 'Take back what a job did',
   restore: 'List snapshots, or bring one back',
   budget: "Cap a session's spend",
   spend: 'Show tokens and dollars, by model and by subagent',

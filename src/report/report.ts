@@ -81,7 +81,7 @@ async function gather(entry: Entry, now: number): Promise<Report> {
     report.notes.push(...unconfinedWarning(job));
     const end = timeline.spans.findLast(({ kind }) => kind === 'run')?.to ?? verdict?.at ?? now;
     if (tree.noSnapshot && !run.snapshot) report.notes.push(`There is no snapshot: ${tree.noSnapshot}`);
-    if (tree.git && existsSync(tree.top)) {
+    if (existsSync(tree.top)) {
       const running = entry.state === 'running';
       report.work = await unlessUnreadable('the commits', () => readWork({ ...job, run }, running ? undefined : end));
     }

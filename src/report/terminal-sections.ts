@@ -5,12 +5,13 @@ import { count } from '../system/text.ts';
 import { LOG_PATH } from './agent-log.ts';
 import type { Report } from './report.ts';
 import { bySize, linesOf, modelsOf, priceNote, REFUSERS, timeIn } from './wording.ts';
+import type { Touched } from './work.ts';
 
 type Section = (report: Report, width: number, rows: number) => string[];
 
 /** Each section with its label, in about `rows` rows (two at least) of `width` columns. */
 export function sectionsOf(report: Report, width: number, rows: number): [label: string, lines: string[]][] {
-  const sections = { Verify, Timeline, Commits, Files, Now, Spend, Refused, Killed, Log, Said };
+  const sections = { Verify, Timeline, Commits, Files, Changed, Ignored, Now, Spend, Refused, Killed, Log, Said };
   return Object.entries(sections).map(([label, section]) => [label, section(report, width, rows)]);
 }
 
@@ -36,7 +37,7 @@ const Timeline: Section = ({ id, timeline, spans, asOf }, width, rows) => {
 };
 
 const Commits: Section = ({ work }, width, rows) => {
-  if (!work) return [];
+  if (!work?.git) return [];
   if (work.count === 0) return ['None'];
   const { added, removed } = linesOf(work.files);
   const newest = work.commits.slice(1 - rows);
@@ -52,8 +53,14 @@ const Files: Section = ({ work }, width, rows) => {
   return listed('', paths, width, Math.ceil(rows / 2));
 };
 
+const Changed: Section = ({ work }, width, rows) =>
+  listed(work?.git ? 'Not committed: ' : '', work?.outsideCommits.map(withChange) ?? [], width, Math.ceil(rows / 2));
+
+const Ignored: Section = ({ work }, width, rows) =>
+  listed('', work?.ignored.map(withChange) ?? [], width, Math.ceil(rows / 2));
+
 const Now: Section = ({ work }, width, rows) => {
-  if (!work) return [];
+  if (!work?.git) return [];
   const paths = work.uncommitted.map(({ path }) => path);
   const moved = {
     unmoved: [],
@@ -113,6 +120,10 @@ const Log: Section = ({ log }, width, rows) => {
 };
 
 const Said: Section = ({ lastMessage }, width, rows) => wrap(lastMessage ?? '', width, rows);
+
+function withChange({ path, change }: Touched): string {
+  return `${path} (${change})`;
+}
 
 /** As many of the names as fit, and the count of the rest. */
 function listed(lead: string, names: string[], width: number, rows: number): string[] {

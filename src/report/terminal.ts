@@ -3,7 +3,7 @@ import { fromHome } from '../system/paths.ts';
 import type { Command } from './commands.ts';
 import type { Report } from './report.ts';
 import { sectionsOf } from './terminal-sections.ts';
-import { stateOf, whenOf, whyOf } from './wording.ts';
+import { leakWarning, stateOf, whenOf, whyOf } from './wording.ts';
 
 const ROWS = 40;
 const LABEL = 10;
@@ -14,6 +14,7 @@ export function renderTerminal(report: Report, width = 80): string {
   const { id, task, project, branch, notes, commands, remedy } = report;
   const place = [project && fit(fromHome(project), 34), branch && `on ${fit(branch, 20)}`].filter(Boolean).join(' ');
   const head = [
+    ...wrap(leakWarning(report) ?? '', width, 3),
     fit(task ? `${stateOf(report)}: ${task}` : stateOf(report), width),
     fit([`Job ${id}`, whenOf(report), place].filter(Boolean).join(', '), width),
     ...wrap(whyOf(report), width, 4),

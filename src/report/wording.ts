@@ -16,6 +16,14 @@ export const REFUSERS: Record<Refuser, string> = {
   'no-check': "auto mode's check",
 };
 
+/** Said before all else, since the next push would publish it. */
+export function leakWarning({ work }: Report): string | undefined {
+  if (!work?.leaks.length) return undefined;
+  const named = work.leaks.slice(0, 3).map(({ sha, path }) => `${path} in ${sha.slice(0, 7)}`);
+  const more = work.leaks.length > named.length ? ` and ${work.leaks.length - named.length} more` : '';
+  return `A secret may have been committed: ${named.join(', ')}${more}. Remove it from history before you push.`;
+}
+
 export function stateOf({ state, verified }: Report): string {
   return state === 'done' && !verified ? 'Done, unchecked' : capitalized(state);
 }

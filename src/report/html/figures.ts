@@ -16,7 +16,7 @@ export function figures({ spans, work, spend, refusals, caps, billing, asOf }: R
   const budget = caps?.budgets.map((cap) => `, cap ${formatAmount(cap)}`);
   return html`<dl class="figures">${[
     figure('Worked', formatSpan(timeIn(spans, 'run')), [`in ${count(runs, 'run')}`, deadline]),
-    work && figure('Commits', work.count, [count(work.files.length, 'file'), ' ', lineCounts(work.files)]),
+    work?.git && figure('Commits', work.count, [count(work.files.length, 'file'), ' ', lineCounts(work.files)]),
     spend &&
       figure(billing === 'subscription' ? 'List-price equivalent' : 'Spend', formatDollars(spend.usd), [
         formatTokens(spend.tokens),

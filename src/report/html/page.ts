@@ -5,7 +5,7 @@ import { locate } from '../../snapshots/git.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { fromHome } from '../../system/paths.ts';
 import type { Report } from '../report.ts';
-import { stateOf, whenOf, whyOf } from '../wording.ts';
+import { leakWarning, stateOf, whenOf, whyOf } from '../wording.ts';
 import { chart } from './chart.ts';
 import { commitList } from './commits.ts';
 import { figures } from './figures.ts';
@@ -19,6 +19,7 @@ import {
   nextSteps,
   refused,
   spendByModel,
+  touchedFiles,
   uncommitted,
 } from './sections.ts';
 import { STYLE } from './style.ts';
@@ -35,6 +36,7 @@ export async function writePage(report: Report): Promise<string> {
 
 function page(report: Report, diffs: Map<string, string[]>): Markup {
   const { id, state, task, project, branch, notes, asOf, work } = report;
+  const leak = leakWarning(report);
   const hash = createHash('sha256').update(STYLE.source).digest('base64');
   const facts = [project && fromHome(project), branch, `job ${id}`, whenOf(report).replace(/ \(.*/, '')];
   return html`<!doctype html>
@@ -49,6 +51,7 @@ function page(report: Report, diffs: Map<string, string[]>): Markup {
 </head>
 <body>
 <header>
+${leak && html`<p class="note" role="alert"><b>${leak}</b></p>`}
 <p class="facts"><b class="state ${state}">${stateOf(report)}</b>${facts.map((fact) => !!fact && html`<span>${fact}</span>`)}</p>
 <h1>${task ?? `Job ${id}`}</h1>
 <p class="why">${whyOf(report)}</p>
@@ -60,7 +63,7 @@ ${figures(report)}
 ${chart(report)}
 <div class="columns">
 <div>${failedVerification(report)}${lastMessage(report)}${nextSteps(report)}${refused(report)}${uncommitted(report)}</div>
-<div>${events(report)}${spendByModel(report)}${changedFiles(report)}</div>
+<div>${events(report)}${spendByModel(report)}${changedFiles(report)}${touchedFiles(report)}</div>
 </div>
 ${work && commitList(work, diffs, asOf)}
 ${agentLog(report)}

@@ -3,6 +3,7 @@ import { formatClock } from '../../system/clock.ts';
 import { LOG_PATH } from '../agent-log.ts';
 import type { Report } from '../report.ts';
 import { bySize, modelsOf, priceNote, REFUSERS } from '../wording.ts';
+import type { Touched } from '../work.ts';
 import { fileRow } from './commits.ts';
 import { type Content, html } from './markup.ts';
 
@@ -47,7 +48,7 @@ export function refused({ refusals, asOf }: Report): Content {
 }
 
 export function uncommitted({ work, asOf }: Report): Content {
-  if (!work) return undefined;
+  if (!work?.git) return undefined;
   const rows = list(
     work.uncommitted,
     6,
@@ -59,6 +60,17 @@ export function uncommitted({ work, asOf }: Report): Content {
 
 export function changedFiles({ work }: Report): Content {
   return !!work?.files.length && section('Changed files', '', list(bySize(work.files), 6, fileRow));
+}
+
+export function touchedFiles({ work }: Report): Content {
+  const shown = (title: string, aside: string, files: Touched[] = []): Content => {
+    const rows = list(files, 6, ({ path, change }) => html`<code>${path}</code><span class="counts">${change}</span>`);
+    return files.length > 0 && section(title, aside, rows);
+  };
+  return [
+    shown('Ignored files', 'that the job changed or removed', work?.ignored),
+    shown('Changed by the job', work?.git ? 'and not committed' : '', work?.outsideCommits),
+  ];
 }
 
 export function spendByModel(report: Report): Content {
