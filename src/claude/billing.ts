@@ -7,7 +7,7 @@ export const Billing = v.picklist(['subscription', 'key', 'token', 'cloud']);
 export type Billing = v.InferOutput<typeof Billing>;
 
 export const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
-export const CLOUD_VARIABLES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+const CLOUD_VARIABLES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
 
 const LOGIN_VARIABLES: Record<Billing, RegExp> = {
   subscription: /^CLAUDE_CODE_OAUTH_TOKEN$/,

@@ -16,8 +16,8 @@ type Variables = Record<string, string>;
 export type Grant = { folders: string[]; env: Variables; exports: Variables };
 
 const DEVICES = ['/dev', '/proc'];
-/** In the runtime folder: systemd's units, overtime's secrets, and mounts of the user's documents. */
-const RUNTIME_KEPT = /^(systemd|overtime.*|gvfs|doc|kio-fuse.*)$/;
+/** In the runtime folder: systemd's units, and mounts of the user's documents. */
+const RUNTIME_KEPT = /^(systemd|gvfs|doc|kio-fuse.*)$/;
 
 /** Works out the grant, and makes the folders in it that a confined command could not. */
 export async function prepareGrant(job: Job, env: NodeJS.ProcessEnv): Promise<Grant> {
@@ -80,12 +80,14 @@ function shareable(paths: (string | undefined)[]): string[] {
   return existing(paths).filter((folder) => !kept.some((keep) => isWithin(keep, folder)));
 }
 
-/** Commands get a runtime folder of their own, with a link to each socket and folder of the real one. */
+/** Commands get a runtime folder of their own, with a link to all that the real one holds but overtime's secrets. */
 function runtimeFolder(own: string, path: string | undefined): Pick<Grant, 'folders' | 'exports'> {
   const [real] = shareable([path]);
   if (!real) return { folders: [], exports: {} };
   makePrivateDir(own);
-  const entries = (unlessBarred(() => listDir(real)) ?? []).map((name) => join(real, name));
+  const entries = (unlessBarred(() => listDir(real)) ?? [])
+    .filter((name) => !name.startsWith('overtime'))
+    .map((name) => join(real, name));
   for (const entry of entries) unlessBarred(() => symlinkSync(entry, join(own, basename(entry))));
   const open = entries.filter((entry) => !RUNTIME_KEPT.test(basename(entry)));
   return { folders: existing(open).filter((entry) => dirname(entry) === real), exports: { XDG_RUNTIME_DIR: own } };
