@@ -10,6 +10,7 @@ const SUITES = [
   'commands',
   'jobs',
   'snapshots',
+  'undo',
   'waiting',
   'wrapper',
   'report',
