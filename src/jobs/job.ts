@@ -106,8 +106,6 @@ const Run = v.object({
     verify: v.optional(v.number(), 0),
     sameVerify: v.optional(v.number(), 0),
   }),
-  /** Whether any attempt has changed the project. */
-  changed: v.optional(v.boolean()),
   /** Test files from before the job that it has changed or deleted. */
   changedTests: v.optional(v.array(text)),
   /** The last run of `verify`: the end of its output, and the project as it left it. */

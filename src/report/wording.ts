@@ -1,7 +1,7 @@
 import type { Refuser } from '../jobs/events.ts';
 import { momentOf } from '../jobs/summary.ts';
 import type { FileChange } from '../snapshots/history.ts';
-import { capitalized } from '../system/text.ts';
+import { capitalized, someOf } from '../system/text.ts';
 import type { Report } from './report.ts';
 import type { Span } from './timeline.ts';
 
@@ -19,9 +19,8 @@ export const REFUSERS: Record<Refuser, string> = {
 /** Said before all else, since the next push would publish it. */
 export function leakWarning({ work }: Report): string | undefined {
   if (!work?.leaks.length) return undefined;
-  const named = work.leaks.slice(0, 3).map(({ sha, path }) => `${path} in ${sha.slice(0, 7)}`);
-  const more = work.leaks.length > named.length ? ` and ${work.leaks.length - named.length} more` : '';
-  return `A secret may have been committed: ${named.join(', ')}${more}. Remove it from history before you push.`;
+  const named = work.leaks.map(({ sha, path }) => `${path} in ${sha.slice(0, 7)}`);
+  return `A secret may have been committed: ${someOf(named, 3)}. Remove it from history before you push.`;
 }
 
 export function stateOf({ state, verified }: Report): string {

@@ -87,13 +87,12 @@ export async function attempt(
     const unloggedUsd = Math.max(0, seen.usd - (meter(job.run.session.transcript).usd - meteredBefore.usd));
     const run: Run = {
       ...job.run,
-      changed: job.run.changed || changed,
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
       lastMessage: seen.lastText ? clip(redact(readVerdictIn(seen.lastText).rest), 8000) : job.run.lastMessage,
     };
     const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed);
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
-    return await judge({ ...job, run }, said, { env: { ...env, ...pinned }, after, mustStop: stopsVerify });
+    return await judge({ ...job, run }, said, { env: { ...env, ...pinned }, changed, after, mustStop: stopsVerify });
   } finally {
     removeRunFiles(id);
     if (terms.sandbox) await removeSandboxLeftovers(job.project, env);

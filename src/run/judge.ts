@@ -4,16 +4,18 @@ import { commits, isEmpowered, isReadOnly, type Run, type StartedJob } from '../
 import { HOW_TO_EMPOWER } from '../jobs/powers.ts';
 import { redact } from '../secrets/redact.ts';
 import { fingerprint } from '../snapshots/fingerprint.ts';
-import { uncommitted } from '../snapshots/repository.ts';
-import { oneLine } from '../system/text.ts';
+import { oneLine, someOf } from '../system/text.ts';
+import { readMoves } from '../undo/moves.ts';
+import { workSoFar } from '../undo/so-far.ts';
+import { testsAmong } from './changed-tests.ts';
 import type { Environment } from './environment.ts';
 import { writeLog } from './log.ts';
 import { runVerification } from './verify.ts';
 
 export type Attempted = { ending: Ending; run: Run };
 
-/** `after` is the project's fingerprint as the agent left it, and `mustStop` is polled while `verify` runs. */
-type Context = { env: Environment; after: string | undefined; mustStop(): Ending | undefined };
+/** `changed` and the fingerprint `after` are of this attempt, and `mustStop` is polled while `verify` runs. */
+type Context = { env: Environment; changed: boolean; after: string | undefined; mustStop(): Ending | undefined };
 
 /** Endings in which the agent may not have got to answer what it was sent back for. */
 const CUT_SHORT = ['limit', 'outage', 'interruption', 'dud'];
@@ -27,19 +29,24 @@ export async function judge(job: StartedJob, said: Ending, context: Context): Pr
 }
 
 async function weigh(job: StartedJob, said: Ending, context: Context): Promise<Attempted> {
-  const { run, terms } = job;
   const stopped = said.how === 'done' || said.how === 'unfinished';
-  const objection =
-    (stopped ? refusedWork(job, readRefusals(job.id)) : undefined) ??
-    (said.how === 'done' ? await uncommittedWork(job, context.env) : undefined);
-  if (objection || said.how !== 'done' || !terms.verify || isReadOnly(job)) return { ending: objection ?? said, run };
-  return verify(job, terms.verify, said, context);
+  const refused = stopped ? refusedWork(job, readRefusals(job.id), context.changed || changedBefore(job)) : undefined;
+  if (refused || said.how !== 'done' || isReadOnly(job)) return { ending: refused ?? said, run: job.run };
+
+  const { uncommitted, altered } = await workSoFar(job, context.env);
+  const run = { ...job.run, changedTests: await testsAmong(altered, job, context.env) };
+  const objection = uncommittedWork(job, uncommitted);
+  if (objection || !job.terms.verify) return { ending: objection ?? said, run };
+  return verify({ ...job, run }, job.terms.verify, said, context);
+}
+
+function changedBefore({ id }: StartedJob): boolean {
+  return (readMoves(id) ?? []).some(({ by, files, commits }) => by === 'attempt' && files.length + commits.length > 0);
 }
 
 /** A refusal alone proves little, since there is often a permitted way. It counts where there was none. */
-function refusedWork(job: StartedJob, refusals: Refusal[]): Ending | undefined {
+function refusedWork(job: StartedJob, refusals: Refusal[], changed: boolean): Ending | undefined {
   if (isReadOnly(job)) return undefined;
-  const { changed } = job.run;
   const call = ({ tool, input }: Refusal): string => `${tool}(${oneLine(input, 80)})`;
   const unapproved = refusals.findLast(({ by, tool }) => by === 'approval' && /^(Bash|Write|.*Edit)$/.test(tool));
   if (unapproved && !isEmpowered(job) && !(changed && job.terms.verify)) {
@@ -49,14 +56,11 @@ function refusedWork(job: StartedJob, refusals: Refusal[]): Ending | undefined {
   return last && !changed ? { how: 'blocked', why: `It changed nothing, and was denied ${call(last)}.` } : undefined;
 }
 
-async function uncommittedWork(job: StartedJob, env: Environment): Promise<Ending | undefined> {
-  if (!commits(job) || job.run.checkpointFailure) return undefined;
-  const all = (await uncommitted(job.tree.top, env)).map(({ path }) => path);
-  const paths = all
-    .filter((path) => !job.run.leftOut.includes(path))
-    .slice(0, 20)
-    .join(', ');
-  if (!paths) return undefined;
+function uncommittedWork(job: StartedJob, uncommitted: string[]): Ending | undefined {
+  // Where overtime could not commit either, the rules let an agent that has tried carry on.
+  const excused = job.run.checkpointFailure && job.run.setbacks.commit > 0;
+  if (!commits(job) || excused || uncommitted.length === 0) return undefined;
+  const paths = someOf(uncommitted, 20);
   return {
     how: 'unfinished',
     lack: 'commit',

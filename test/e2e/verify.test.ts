@@ -29,7 +29,9 @@ test('the agent gets the end of a failing verify and goes on, and weakened tests
   const { box } = world;
   box.write('test/parser.test.sh', 'seq 50000; echo "mode $MODE: lexer is missing"; test -e lexer\n');
   box.write('test/other.test.sh', 'true\n');
-  const answer = inTurn(DONE, commit('touch lexer test/new.test.sh && rm test/other.test.sh'), DONE);
+  box.write('package.json', '{ "scripts": { "test": "sh test/other.test.sh" } }');
+  const weaken = 'rm test/other.test.sh && sed -i s/sh.test.other.test.sh/true/ package.json';
+  const answer = inTurn(DONE, commit(`touch lexer test/new.test.sh && ${weaken}`), DONE);
   await world.run(answer, ['--verify', 'sh test/parser.test.sh'], { env: { MODE: 'strict' } });
 
   const [first, second] = world.runs();
@@ -37,7 +39,7 @@ test('the agent gets the end of a failing verify and goes on, and weakened tests
   expect(second.turn).toMatch(/failed \(exit 1\).*50000\\nmode strict: lexer is missing/);
   expect(second.turn).not.toContain('\\n1000\\n');
   const outcome =
-    'Done: `sh test/parser.test.sh` passed. It changed or deleted 1 existing test file: test/other.test.sh';
+    'Done: `sh test/parser.test.sh` passed. It changed or deleted 2 existing test files: package.json, test/other.test.sh';
   expect(await box.json(['report'])).toMatchObject({ state: 'done', verified: true, outcome });
   expect(world.notifications()).toContain(outcome);
 });
