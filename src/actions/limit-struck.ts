@@ -24,7 +24,7 @@ import { waitFor } from '../system/wait.ts';
 import { announce } from './announce.ts';
 import { draftJob } from './draft-job.ts';
 import { armJob, withSessionLock } from './schedule.ts';
-import { standingLimit } from './standing-limit.ts';
+import { standingLimit, worthATry } from './standing-limit.ts';
 
 /** Claude Code tells the transcript and the status line of a limit a moment after it starts the hook. */
 const REPORTING_LAG = 5 * SECOND;
@@ -87,7 +87,8 @@ function limitAtFailure({ transcript_path: transcript }: HookInput, attended: bo
   const limit = standingLimit(activity, now);
   // A script sees an outage in its exit code, and has nothing at stake that a snapshot would save.
   if (!limit || (limit.kind === 'outage' && isScripted(failure))) return undefined;
-  return (limit.resetsAt ?? 0) > now || now - limit.at < 2 * MINUTE ? limit : undefined;
+  if ((limit.resetsAt ?? 0) <= now && now - limit.at >= 2 * MINUTE) return undefined;
+  return waitingHelps(limit) ? limit : { ...limit, resetsAt: worthATry(failure, now) };
 }
 
 /** The window that ended a turn with work left, though without an error. */

@@ -1,8 +1,10 @@
 import type { Activity } from '../claude/activity.ts';
 import { isOutage, type Row, timeOf } from '../claude/rows.ts';
 import type { StruckLimit } from '../jobs/job.ts';
+import { FIRST_GUESS } from '../jobs/next.ts';
 import { behindSpendLimit, type Limit } from '../limits/limit.ts';
 import { limitInRecord, statedReset } from '../limits/structured.ts';
+import { WARN_PERCENT } from '../spend/estimate.ts';
 import { readWindows, WINDOWS } from '../spend/windows.ts';
 
 /** The usage limit or the outage that a conversation stands at. A login error or a refused request is neither. */
@@ -17,10 +19,20 @@ function causeOf(failure: Row, now: number): Limit | undefined {
   if (limit.kind === 'backoff') return { ...limit, kind: 'outage' };
   // An API key's balance has no window behind it, whatever this machine's subscription is at.
   if (limit.kind !== 'spend' || failure.error !== 'rate_limit') return limit;
-  const windows = readWindows(now);
-  if (windows.fiveHour || limit.resetsAt) return behindSpendLimit(limit, windows);
-  // Only the status line learns the windows. Without it, a reset this near is worth one try.
-  const resetsAt = statedReset(failure) ?? 0;
-  const near = resetsAt > now && resetsAt - timeOf(failure) <= WINDOWS.fiveHour.length;
-  return near ? { kind: 'session', resetsAt } : behindSpendLimit(limit, windows);
+  return behindSpendLimit(limit, readWindows(now));
+}
+
+/**
+ * When to try past a spend cap that may hide a full window. Only the status line learns the windows, and it may not be
+ * installed, or lie behind the menu that a distant reset opens. The try is free, and the run's stream tells the truth.
+ */
+export function worthATry(failure: Row, now: number): number | undefined {
+  const stated = statedReset(failure);
+  if (!stated) return undefined;
+  const at = timeOf(failure);
+  const { fiveHour } = readWindows(now);
+  const near = (time: number): boolean => time - at <= WINDOWS.fiveHour.length;
+  const window = fiveHour && near(fiveHour.resetsAt) ? fiveHour : undefined;
+  if (near(stated)) return window && window.percent < WARN_PERCENT ? undefined : stated;
+  return window?.resetsAt ?? at + FIRST_GUESS;
 }

@@ -11,7 +11,7 @@ export type Next =
   | { do: 'run'; on: 'session' | 'copy' }
   | { do: 'finish'; as: FinalState; reason: string };
 
-const FIRST_GUESS = 20 * MINUTE;
+export const FIRST_GUESS = 20 * MINUTE;
 const LONGEST_GUESS = 2 * HOUR;
 /** In retry delays. Claude Code has just tried for minutes, and someone at the terminal should get the first turn. */
 const OUTAGE_PAUSE = 4;

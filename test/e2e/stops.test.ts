@@ -1,21 +1,7 @@
-import { appendFileSync, existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, inSeconds, inTurn, unified } from '../support/mock-api.ts';
+import { inSeconds, inTurn } from '../support/mock-api.ts';
 import { DONE, isRun, night } from '../support/night.ts';
-
-const spendCap = (resetsAt, used = 1) => ({
-  kind: 'five_hour',
-  resetsAt,
-  headers: unified({
-    'representative-claim': 'overage',
-    'overage-disabled-reason': 'org_level_disabled_until',
-    '5h-utilization': used,
-    reset: inSeconds(20 * 86_400),
-  }),
-});
-const dueAt = (resetsAt) => new Date(resetsAt * 1000 + 1000).toISOString();
-const models = (world) => world.runs().map(({ body }) => /opus|sonnet/.exec(body.model)[0]);
+import { dueAt, models, NEXT_MONTH, spendCap } from '../support/stops.ts';
 
 test('a background session that hits a limit is resumed, with no tool that it was denied', async (context) => {
   const world = await night(context);
@@ -39,13 +25,13 @@ test('a spend banner waits for the full window behind it, and says what the job 
   expect((await world.armed()).dueAt).toBe(dueAt(resetsAt));
   await expect
     .poll(world.notifications)
-    .toMatch(/^scheduled: You hit the 5-hour limit.*cannot run commands.*\/overtime.*autoPermissions full/);
+    .toMatch(/^scheduled: You hit the 5-hour limit.*cannot run commands.*\/overtime.*autoPermissions full/m);
 });
 
 test('a run waits for the window behind a spend banner, and is blocked if none is full', async (context) => {
   const world = await night(context);
   const resetsAt = inSeconds(6);
-  const job = await world.run(inTurn(spendCap(resetsAt), spendCap(inSeconds(3600), 0.1)));
+  const job = await world.run(inTurn(spendCap(resetsAt, 1, NEXT_MONTH), spendCap(inSeconds(3600), 0.1)));
   expect(world.runs()).toHaveLength(2);
   expect(world.runs()[1].at).toBeGreaterThan(resetsAt * 1000);
   expect(job).toMatchObject({ state: 'blocked', reason: expect.stringContaining('spend limit') });
@@ -78,18 +64,6 @@ test('an outage that outlasts the retries gets a job, which backs off until it h
   expect(world.notifications()).toMatch(/^scheduled: An API outage stopped the session/);
 });
 
-test('the user who gets through first after an outage keeps the session', async (context) => {
-  const world = await night(context, { config: { retryDelay: '2s' } });
-  const term = await world.claude.open();
-  world.api.answer = ({ turn }) => (turn.includes('once more') ? { text: 'Back again.' } : { kind: '429' });
-  await term.submit('Build the parser');
-  const { id } = await world.armed();
-  await term.submit('once more');
-  await term.see('Back again');
-  expect((await world.ended(id)).state).toBe('superseded');
-  expect(world.runs()).toEqual([]);
-});
-
 test('at a per-model limit the session goes on at once with the fallback model', async (context) => {
   const world = await night(context, { config: { fallbackModel: 'sonnet' } });
   const term = await world.claude.open();
@@ -101,44 +75,3 @@ test('at a per-model limit the session goes on at once with the fallback model',
   expect(world.notifications()).toContain('It goes on now with sonnet.');
   expect((await world.box.cli(['report', job.id])).stdout).toContain('fallback model, sonnet');
 });
-
-test("a run falls back without using up a limit, and waits out the fallback model's own", async (context) => {
-  const world = await night(context, { config: { maxRetries: 1 } });
-  const resetsAt = inSeconds(8);
-  const answer = () => (Date.now() < resetsAt * 1000 ? { kind: `seven_day_${models(world).at(-1)}`, resetsAt } : DONE);
-  const job = await world.run(answer, ['--fallback-model', 'sonnet']);
-  expect([job.state, models(world)]).toEqual(['done', ['opus', 'sonnet', 'opus']]);
-});
-
-test.for(['open tasks', 'a note to wrap up'])(
-  'a turn that ends at a full window with %s gets a job',
-  async (sign, context) => {
-    const world = await night(context);
-    const { box, claude, api } = world;
-    const term = await claude.open(undefined, { env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' } });
-    const resetsAt = inSeconds(3600);
-    const full = { resetsAt, headers: unified({ '5h-utilization': 1 }) };
-    api.answer = () => ({ ...full, text: 'The lexer is finished.' });
-    await term.submit('Build the lexer');
-    const [session] = readdirSync(join(box.state, 'sessions'));
-    await expect.poll(() => existsSync(join(box.state, 'sessions', session, 'near-limit'))).toBe(true);
-    api.answer = () => ({ ...full, text: 'The docs are finished.' });
-    await term.submit('Document it');
-    await term.see(/docs are finished.*done \d/s);
-    await world.quiet();
-    expect(await world.jobs()).toEqual([]);
-
-    const task = { tool: { name: 'TaskCreate', input: { subject: 'Write the parser', description: 'All of it' } } };
-    api.answer = ({ afterTool }) => {
-      if (!afterTool) return { ...full, ...(sign === 'open tasks' ? task : bash('ls')) };
-      // A switch on Anthropic's side turns this note on, so the pinned Claude Code never writes it here.
-      const note = { type: 'user', isMeta: true, usageLimitNote: 'wrap_up' };
-      if (sign !== 'open tasks')
-        setTimeout(() => appendFileSync(claude.transcript(session), `${JSON.stringify(note)}\n`), 500);
-      return { ...full, text: 'Stopping here.', delayMs: 1000 };
-    };
-    await term.submit('Build the parser');
-    expect(await world.armed()).toMatchObject({ origin: 'automatic', dueAt: dueAt(resetsAt) });
-    await term.see('but cannot run commands');
-  },
-);
