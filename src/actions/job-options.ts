@@ -37,7 +37,7 @@ const ACTIONS: Record<string, string> = {
   help: '/overtime help',
   list: 'overtime-ctl list',
   logs: 'overtime-ctl logs',
-  undo: 'overtime-ctl undo',
+  undo: '/overtime undo',
 };
 
 /** The arguments that `/overtime` and `schedule` share. */

@@ -14,12 +14,14 @@ import { Misuse } from '../../system/errors.ts';
 import { describeJobsAround } from './jobs-around.ts';
 import { REPLY_WIDTH } from './reply-width.ts';
 import { reportCommand } from './report-command.ts';
+import { undoCommand } from './undo-command.ts';
 
 const LONGEST_ARGUMENTS = 21_000;
 
 /** The reply to `/overtime …`. */
 export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
   const typed = input.command_args?.trim() ?? '';
+  if (/^undo(\s|$)/i.test(typed)) return undoCommand(typed.split(/\s+/).slice(1), input.cwd);
   switch (typed.toLowerCase()) {
     case 'status':
     case 'list':
@@ -80,7 +82,7 @@ function parser(): Command {
 }
 
 function usage(): string {
-  return `\n${parser().configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report`;
+  return `\n${parser().configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report, /overtime undo`;
 }
 
 /**
