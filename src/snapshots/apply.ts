@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Failure } from '../system/errors.ts';
-import { lookAt, onDisk, parentsOf, type RawPath, shown } from './paths.ts';
+import { isUnder, lookAt, onDisk, parentsOf, type RawPath, shown } from './paths.ts';
 import type { Project } from './project.ts';
 import type { Item } from './store/names.ts';
 import { readBlobs } from './store/objects.ts';
@@ -57,8 +57,11 @@ export function obstacles({ top }: Project, edits: Edit[]): RawPath[] {
   return [...new Set(found)];
 }
 
-export function refuseObstacles(project: Project, edits: Edit[]): void {
-  const list = obstacles(project, edits).map((path) => `  ${shown(path)}\n`);
+/** `unsaved` is what the snapshot just taken had to leave out. */
+export function refuseObstacles(project: Project, edits: Edit[], unsaved: RawPath[] = []): void {
+  const roots = new Set(unsaved);
+  const lost = edits.map(({ path }) => path).filter((path) => isUnder(path, roots));
+  const list = [...new Set([...obstacles(project, edits), ...lost])].map((path) => `  ${shown(path)}\n`);
   if (list.length === 0) return;
   throw new Failure(
     `Nothing was changed. These are in the way, and no snapshot holds them:\n${list.join('')}Move them elsewhere, then try again.`,

@@ -20,16 +20,22 @@ export type Difference = {
 
 /**
  * What differs between two snapshots, by path. That leaves out what either did not store, the project's own git
- * folder, and Claude Code's work trees while they exist: other sessions work in those.
+ * folder, and Claude Code's work trees while they exist: other sessions work in those. `toRestore` keeps what only
+ * `a` did not store, as if it were absent there.
  */
-export async function differences(project: Project, a: Snapshot, b: Snapshot): Promise<Difference[]> {
+export async function differences(
+  project: Project,
+  a: Snapshot,
+  b: Snapshot,
+  { toRestore = false } = {},
+): Promise<Difference[]> {
   if (a.tree === b.tree) return [];
   const [output, ...manifests] = await Promise.all([
     git(storeOf(project), ['diff-tree', '-r', '-z', a.tree, b.tree, '--', 'files']),
     readManifest(project, a),
     readManifest(project, b),
   ]);
-  const unseen = new Set(manifests.flatMap((manifest) => manifest.unseen));
+  const unseen = new Set(manifests.slice(toRestore ? 1 : 0).flatMap((manifest) => manifest.unseen));
   const ignored = new Set(manifests.flatMap((manifest) => manifest.ignored));
   const sides = new Map<RawPath, { from?: Item; to?: Item }>();
   const note = (side: 'from' | 'to', name: RawPath, mode = '', oid = ''): void => {

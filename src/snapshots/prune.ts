@@ -1,7 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DAY } from '../system/clock.ts';
-import { changedAt, listDir, readText } from '../system/files.ts';
+import { DAY, HOUR } from '../system/clock.ts';
+import { changedAt, listDir, readText, writeAtomic } from '../system/files.ts';
 import { stateDir } from '../system/folders.ts';
 import { git } from './git.ts';
 import { patchFiles } from './patch.ts';
@@ -25,11 +25,17 @@ const CAP_BYTES = 10 * 1024 ** 3;
 /** Each snapshot adds a pack, and git slows down with their number. */
 const MOST_PACKS = 200;
 
-/** After a snapshot, for a caller that holds the store. It leaves freeing the space to `pruneStores` where it can. */
+/** After a snapshot. Freeing space means rewriting a store, so that waits for an hour to pass or the cap to be reached. */
 export async function tidy(project: Project, now: number): Promise<void> {
-  await drop(project, outdated(project, now));
+  const { env } = project;
+  const stamp = join(storesDir(env), 'pruned');
+  const stores = listDir(storesDir(env)).map((name) => join(storesDir(env), name));
+  if (now - changedAt(stamp) > HOUR || sizeOf(stores) > CAP_BYTES) {
+    writeAtomic(stamp, '', { durable: false });
+    await pruneStores(now, env);
+  }
   const packs = listDir(join(storeDir(project), 'objects/pack')).filter((name) => name.endsWith('.pack'));
-  if (packs.length > MOST_PACKS) await repack(project);
+  if (packs.length > MOST_PACKS) await withStore(project, () => repack(project));
 }
 
 /**
@@ -39,7 +45,7 @@ export async function tidy(project: Project, now: number): Promise<void> {
 export async function pruneStores(now: number, env: NodeJS.ProcessEnv = process.env, cap = CAP_BYTES): Promise<void> {
   const projects = storedProjects(env);
   for (const project of projects) await remove(project, () => outdated(project, now));
-  while (projects.reduce((sum, project) => sum + sizeOf(project), 0) > cap) {
+  while (sizeOf(projects.map(storeDir)) > cap) {
     const spare = projects.flatMap((project) => {
       const holds = jobHolds(project);
       const older = listSnapshots(project).slice(1);
@@ -102,7 +108,6 @@ async function remove(project: Project, choose: () => Snapshot[]): Promise<void>
 }
 
 async function drop(project: Project, old: Snapshot[]): Promise<void> {
-  if (old.length === 0) return;
   const names = new Set(old.map(({ name }) => name));
   const kept = listSnapshots(project).filter(({ name }) => !names.has(name));
   writeCatalog(project, kept);
@@ -117,10 +122,8 @@ async function repack(project: Project): Promise<void> {
   await git(storeOf(project), ['prune', '--expire=now']);
 }
 
-function sizeOf(project: Project): number {
-  const packs = join(storeDir(project), 'objects/pack');
-  return listDir(packs).reduce(
-    (sum, name) => sum + (statSync(join(packs, name), { throwIfNoEntry: false })?.size ?? 0),
-    0,
-  );
+function sizeOf(stores: string[]): number {
+  return stores
+    .flatMap((store) => listDir(join(store, 'objects/pack')).map((name) => join(store, 'objects/pack', name)))
+    .reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
 }

@@ -2,8 +2,6 @@ import { ask, locate, type Repository } from './git.ts';
 import { type RawPath, shown } from './paths.ts';
 import { readStatus } from './status.ts';
 
-export { fingerprint } from './fingerprint.ts';
-
 export type Uncommitted = { status: string; path: string };
 type Position = { top: string; branch?: string; head?: string };
 

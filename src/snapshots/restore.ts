@@ -4,7 +4,7 @@ import { type Difference, differences } from './differences.ts';
 import type { Repository } from './git.ts';
 import { recoverGitFolder } from './git-folder.ts';
 import { operationInProgress } from './operation.ts';
-import { lookAt, parentsOf, type RawPath, shown } from './paths.ts';
+import { lookAt, parentsOf, type RawPath, raw, shown } from './paths.ts';
 import type { Project } from './project.ts';
 import { stage, stagedIn, stagedOf } from './staged.ts';
 import type { Status } from './status.ts';
@@ -28,8 +28,8 @@ export function restoreSnapshot(given: Project, target: Snapshot): Promise<Resto
     const gitFolder = await recoverGitFolder(given, target);
     const project = await refreshed(given);
     const { snapshot: undo, status } = await save(project, `before restoring ${target.name}`);
-    const edits = withoutLiveHistory(await differences(project, undo, target));
-    refuseObstacles(project, edits);
+    const edits = withoutLiveHistory(await differences(project, undo, target, { toRestore: true }));
+    refuseObstacles(project, edits, undo.skipped.map(raw));
 
     const index = 'gitDir' in project && status ? await restoreIndex(project, status, target) : 'unchanged';
     await applyChanges(project, edits).catch((error: unknown) => {

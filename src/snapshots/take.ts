@@ -101,11 +101,9 @@ export async function save(project: Project, reason: string, beside?: typeof wri
 async function take(project: Project, reason: string, beside?: typeof writePatch): Promise<Saved> {
   // What cannot be moved or pruned now is tried again next time.
   if ('gitDir' in project) await Promise.allSettled([excludeIn(project), migrate(project)]);
-  return withStore(project, async () => {
-    const saved = await save(project, reason, beside);
-    await tidy(project, Date.now()).catch(() => {});
-    return saved;
-  });
+  const saved = await withStore(project, () => save(project, reason, beside));
+  await tidy(project, Date.now()).catch(() => {});
+  return saved;
 }
 
 async function look(project: Project): Promise<{ status?: Status; cache: Cache; found: Survey }> {

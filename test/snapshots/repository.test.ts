@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitsSinceSync } from '../../src/snapshots/commit-count.ts';
 import { excludeIn } from '../../src/snapshots/exclude.ts';
+import { fingerprint } from '../../src/snapshots/fingerprint.ts';
 import { locate } from '../../src/snapshots/git.ts';
-import { fingerprint, inspect, uncommitted } from '../../src/snapshots/repository.ts';
-import { takeSnapshot } from '../../src/snapshots/take.ts';
+import { inspect, uncommitted } from '../../src/snapshots/repository.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { commitAll, everything } from './trees.ts';
 
@@ -18,8 +18,6 @@ test('outside git, in a missing folder or with no git, there is no repository', 
   ];
   for (const [dir, env] of places) {
     expect(await inspect(dir, env)).toBeUndefined();
-    expect(await fingerprint(dir, env)).toBeUndefined();
-    expect(await takeSnapshot(dir, 'limit', env)).toBeUndefined();
     expect(await uncommitted(dir, env)).toEqual([]);
     expect(commitsSinceSync(dir, undefined, env)).toBe(0);
   }
@@ -58,6 +56,17 @@ test('the fingerprint follows content and HEAD, not times, staging or ignored fi
   expect(await changes(() => rmSync(join(box.project, 'new.txt')))).toBe(true);
   expect(await changes(() => box.git('init', '-q', 'nested'))).toBe(true);
   expect(await changes(() => box.write('nested/file', 'x'))).toBe(true);
+});
+
+test('outside git the fingerprint follows content', async (context) => {
+  const box = sandbox(context);
+  const now = () => fingerprint(join(box.home, 'plain'), box.env);
+  box.write('../plain/a', 'one');
+  const first = await now();
+  for (const path of ['a', 'node_modules/x']) box.write(`../plain/${path}`, 'one');
+  expect(await now()).toBe(first);
+  box.write('../plain/a', 'two');
+  expect(await now()).not.toBe(first);
 });
 
 test('counts what is committed since a base, and lists what is not', async (context) => {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -60,7 +60,7 @@ test('after new commits the files come back, through their filters, and history 
   commitAll(box);
   box.write('dirty.txt', 'edited\n');
   const then = filesIn(box.project);
-  const { patch } = await take(box);
+  const patch = `.claude/limit-snapshots/${(await take(box)).name}.patch`;
   for (const file of ['clean.txt', 'dirty.txt']) box.write(file, 'night\n');
   commitAll(box);
   const now = everything(box);
@@ -83,7 +83,7 @@ test('files that git no longer watches are saved before they are replaced', asyn
   expect(filesIn(box.project)).toEqual(now);
 });
 
-test('what the snapshot ignored or skipped is left alone', async (context) => {
+test('what the snapshot skipped is left alone', async (context) => {
   const box = sandbox(context);
   box.write('.gitignore', 'data/\n');
   box.write('data/rows.csv', 'rows');
@@ -97,12 +97,7 @@ test('what the snapshot ignored or skipped is left alone', async (context) => {
 
 const obstacles = {
   'a huge file': (box) => truncateSync(box.write('out/file', ''), 1e9),
-  'a folder of ignored files': (box) => box.write('out/file/debug.log', 'precious'),
-  'another repository': (box) => box.git('init', '-q', 'out'),
-  'an ignored link to elsewhere': (box) => {
-    box.write('.git/info/exclude', 'out\n');
-    symlinkSync(box.home, join(box.project, 'out'));
-  },
+  'a folder with a huge file': (box) => truncateSync(box.write('out/file/dump', ''), 1e9),
 };
 for (const [obstacle, arrange] of Object.entries(obstacles)) {
   test(`with ${obstacle} in the way, nothing is restored`, async (context) => {
@@ -121,6 +116,17 @@ for (const [obstacle, arrange] of Object.entries(obstacles)) {
   });
 }
 
+test('a link that has taken the place of a folder is not followed', async (context) => {
+  const box = sandbox(context);
+  const file = box.write('out/file', 'old');
+  await take(box);
+  const outside = box.write('../elsewhere/file', 'precious');
+  rmSync(dirname(file), { recursive: true });
+  symlinkSync(dirname(outside), dirname(file));
+  await restore(box, 'latest');
+  expect([file, outside].map((path) => readFileSync(path, 'utf8'))).toEqual(['old', 'precious']);
+});
+
 test('a merge in progress keeps its index', async (context) => {
   const box = sandbox(context);
   await startConflict(box);
@@ -135,7 +141,7 @@ test('a merge in progress keeps its index', async (context) => {
 test('a name that fits no snapshot, or several, changes nothing', async (context) => {
   const box = sandbox(context);
   expect((await restore(box)).stdout).toContain('no snapshots');
-  expect((await box.cli(['restore'], { cwd: box.home })).stderr).toContain('outside a git work tree');
+  expect((await box.cli(['restore'], { cwd: box.home })).stdout).toContain('no snapshots');
   const { name } = await take(box);
   box.write('new.txt', 'new');
   expect((await box.json(['restore', '2'])).restored.name).toBe(name);

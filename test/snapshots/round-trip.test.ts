@@ -8,10 +8,10 @@ import { onDisk, parentsOf } from '../../src/snapshots/paths.ts';
 import { restoreSnapshot } from '../../src/snapshots/restore.ts';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
 import { sandbox } from '../support/sandbox.ts';
-import { filesIn } from './trees.ts';
+import { filesIn, readTree } from './trees.ts';
 
 // Few names, so that files, folders and links keep taking each other's places. macOS refuses names that are not UTF-8.
-const odd = ['two words ', '-n', '"q"\\', 'line\nbreak', ':(top)*', '\xe6\x97\xa5', '\t'];
+const odd = ['two words ', '-n', '"q"\\', 'line\nbreak', ':(top)*', '\xe6\x97\xa5', '\t', 'a%=600', '%2e', 'git~1'];
 if (process.platform === 'linux') odd.push('\xff\xe9');
 const name = fc.oneof({ arbitrary: fc.constantFrom('a', 'b'), weight: 2 }, fc.constantFrom(...odd));
 const text = fc
@@ -20,7 +20,7 @@ const text = fc
 const edits = fc.array(
   fc.record({
     path: fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => names.join('/')),
-    kind: fc.constantFrom('file', 'file', 'program', 'link', 'delete'),
+    kind: fc.constantFrom('file', 'file', 'private', 'program', 'folder', 'link', 'delete'),
     content: fc.oneof(text, fc.uint8Array()),
   }),
   { maxLength: 8 },
@@ -33,13 +33,13 @@ const history = fc.record({
   moveOn: fc.boolean(),
 });
 
-test('a snapshot restores any work tree exactly, by restore and by git apply', {
+test('a snapshot restores any work tree exactly, and its patch the tracked files', {
   timeout: 600_000,
 }, async (context) => {
   const box = sandbox(context);
   const top = box.project;
   const git = (...args) => execFileSync('git', args, { cwd: top, env: box.env, encoding: 'latin1', stdio: 'pipe' });
-  const state = () => ({ files: filesIn(top), index: git('ls-files', '--stage', '-z') });
+  const state = () => ({ files: readTree(top), index: git('ls-files', '--stage', '-z') });
   const commit = () => git('add', '-A') + git('commit', '-qm', 'Work', '--allow-empty');
   const empty = (...kept) => {
     for (const entry of readdirSync(top, 'latin1')) {
@@ -50,6 +50,7 @@ test('a snapshot restores any work tree exactly, by restore and by git apply', {
   const property = fc.asyncProperty(history, async ({ committed, staged, unstaged, later, moveOn }) => {
     empty();
     git('init', '-q', '--template=');
+    git('config', 'core.protectNTFS', 'false');
     if (committed) {
       edit(top, committed);
       commit();
@@ -58,6 +59,8 @@ test('a snapshot restores any work tree exactly, by restore and by git apply', {
     git('add', '-A');
     edit(top, unstaged);
     const then = state();
+    const tracked = new Set(git('ls-files', '-z').split('\0'));
+    const patched = Object.entries(filesIn(top)).filter(([path]) => tracked.has(path));
     const snapshot = await takeSnapshot(top, 'limit', box.env);
     expect(state()).toEqual(then);
 
@@ -70,15 +73,16 @@ test('a snapshot restores any work tree exactly, by restore and by git apply', {
     await restoreSnapshot(repo, undo);
     expect(state()).toEqual(now);
 
+    const patch = join(top, `.claude/limit-snapshots/${snapshot.name}.patch`);
     // git apply cannot read git's own header for a folder whose name ends in a space.
-    if (readFileSync(snapshot.patch, 'latin1').includes('words /')) return;
+    if (readFileSync(patch, 'latin1').includes('words /')) return;
     empty('.git', '.claude');
     rmSync(join(top, '.git/index'), { force: true });
     if (snapshot.head) git('reset', '-q', '--hard', snapshot.head);
     // Nor can it put a folder in place of a link that leads in a circle.
     if (Object.entries(filesIn(top)).some(([path, what]) => /(^|\/)b$/.test(path) && what === 'link b')) return;
-    if (statSync(snapshot.patch).size > 0) git('apply', snapshot.patch);
-    expect(filesIn(top)).toEqual(then.files);
+    if (statSync(patch).size > 0) git('apply', patch);
+    expect(filesIn(top)).toEqual(Object.fromEntries(patched));
   });
   await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 20) });
 });
@@ -94,6 +98,8 @@ function edit(top, changes) {
     const file = onDisk(top, path);
     rmSync(file, { recursive: true, force: true });
     if (kind === 'link') symlinkSync(content.length % 2 ? 'b' : 'no/where', file);
-    else if (kind !== 'delete') writeFileSync(file, content, { mode: kind === 'program' ? 0o755 : 0o644 });
+    else if (kind === 'folder') mkdirSync(file, 0o750);
+    else if (kind !== 'delete')
+      writeFileSync(file, content, { mode: { program: 0o755, private: 0o600 }[kind] ?? 0o644 });
   }
 }

@@ -42,3 +42,18 @@ export async function startConflict(box, operation = 'merge') {
   commitAll(box);
   await box.run('git', [operation, 'other']);
 }
+
+/** As `filesIn`, with folders and permissions too. */
+export function readTree(top, folder = '') {
+  return Object.fromEntries(
+    readdirSync(onDisk(top, folder), 'latin1').flatMap((name) => {
+      const path = join(folder, name);
+      const file = onDisk(top, path);
+      const stats = lstatSync(file);
+      if (name === '.git' || path === '.claude') return [];
+      const mode = stats.mode.toString(8);
+      if (stats.isDirectory()) return [[path, mode], ...Object.entries(readTree(top, path))];
+      return [[path, `${mode} ${(stats.isSymbolicLink() ? readlinkSync : readFileSync)(file, 'latin1')}`]];
+    }),
+  );
+}

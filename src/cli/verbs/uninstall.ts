@@ -1,10 +1,14 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { cancelJob } from '../../actions/cancel.ts';
 import { type Uninstalled, uninstall } from '../../actions/install.ts';
+import { moveOldSnapshots } from '../../actions/old-snapshots.ts';
 import { claudeDir } from '../../claude/folders.ts';
 import { PLUGIN_ID } from '../../claude/plugin.ts';
 import { liveJobs } from '../../jobs/store.ts';
+import { storesDir } from '../../snapshots/store.ts';
 import { stateDir } from '../../system/folders.ts';
+import { printable } from '../../system/text.ts';
 import { print, show } from '../output.ts';
 
 type Options = { dryRun?: boolean; json?: boolean };
@@ -22,17 +26,24 @@ export function define(command: Command): void {
         if (!dryRun) await cancelJob(id);
         if (!json) print(`${dryRun ? 'Would cancel' : 'Cancelled'} job ${id}.`);
       }
-      show({ ...(await uninstall(dryRun)), cancelled }, json, (result) => render(result, dryRun));
+      if (!dryRun) for (const problem of await moveOldSnapshots()) console.error(printable(problem));
+      const snapshots = existsSync(storesDir()) ? storesDir() : null;
+      show({ ...(await uninstall(dryRun)), cancelled, snapshots }, json, (result) => render(result, dryRun));
     });
 }
 
-function render({ changed, pluginStays }: Uninstalled, dryRun: boolean): string {
+function render(
+  { changed, pluginStays, snapshots }: Uninstalled & { snapshots: string | null },
+  dryRun: boolean,
+): string {
   const head = dryRun ? 'Would restore or remove:' : 'Restored or removed:';
   return [
     ...(changed.length > 0
       ? [head, ...changed.map((path) => `  ${path}`)]
       : [`Nothing to remove from ${claudeDir()}.`]),
     changed.length > 0 && !dryRun && `Reports and logs stay in ${stateDir()}. Undo: overtime-ctl install`,
+    snapshots &&
+      `Snapshots stay in ${snapshots}. They hold copies of your projects, secrets included: delete that folder when you no longer need them.`,
     pluginStays && `The plugin is still on. Remove it with: claude plugin uninstall ${PLUGIN_ID}`,
   ]
     .filter(Boolean)
