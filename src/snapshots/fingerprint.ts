@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { locateNested, type Repository } from './git.ts';
 import { childOf, lookAt, onDisk, type RawPath } from './paths.ts';
 import { type Project, projectAt } from './project.ts';
-import { readStatus } from './status.ts';
+import { type Change, readStatus } from './status.ts';
 import { emptyCache } from './store/cache.ts';
 import { survey } from './store/survey.ts';
 import { attempt, TooManyFiles } from './store/walk.ts';
@@ -22,13 +22,22 @@ export async function fingerprint(dir: string, env?: NodeJS.ProcessEnv): Promise
 
 async function ofWorkTree(repo: Repository): Promise<string> {
   const { head, changes } = await readStatus(repo);
-  const paths = changes.map(({ path }) => path);
+  const same = new Set(changes.filter((change) => isOnlyUnstaged(repo.top, change)).map(({ path }) => path));
+  const paths = changes.map(({ path }) => path).filter((path) => !same.has(path));
   const nested: string[] = [];
   for (const path of paths) {
     const inner = await locateNested(repo, path);
     if (inner) nested.push(await ofWorkTree(inner));
   }
   return digest(repo.top, paths, [head, nested]);
+}
+
+/** After `git rm --cached`, git lists a file that is still as it was committed. */
+function isOnlyUnstaged(top: string, { path, committed, staged }: Change): boolean {
+  const stats = committed && !staged ? lookAt(top, path) : undefined;
+  if (!stats?.isFile() || stats.size > MOST_BYTES_READ) return false;
+  const hash = createHash(committed?.oid.length === 64 ? 'sha256' : 'sha1').update(`blob ${stats.size}\0`);
+  return attempt(() => hash.update(readFileSync(onDisk(top, path)))) && hash.digest('hex') === committed?.oid;
 }
 
 function ofFolder(project: Project): string | undefined {

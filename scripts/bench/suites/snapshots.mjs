@@ -22,7 +22,8 @@ export async function measure(bench) {
   for (const wanted of bench.quick ? [100, 5000] : [100, 5000, 50_000]) {
     for (; files < wanted; files++) {
       box.write(path(files), `export const value = ${files};\n`.repeat(20));
-      for (const name of ['index.js', 'index.d.ts']) box.write(`node_modules/${Math.floor(files / 25)}/${files}-${name}`, '');
+      for (const name of ['index.js', 'index.d.ts'])
+        box.write(`node_modules/${Math.floor(files / 25)}/${files}-${name}`, '');
     }
     box.git('add', '.');
     box.git('-c', 'gc.auto=0', 'commit', '-qm', 'Grow');
@@ -52,5 +53,9 @@ export async function measure(bench) {
       { name: 'Its growth with the next', column, value: growth, unit: 'kB' },
     );
   }
-  return { title: 'Snapshots', note: `${CHANGED} files have changed, and `node_modules` holds twice as many as the project. The target is for 50000.`, cells };
+  return {
+    title: 'Snapshots',
+    note: `${CHANGED} files have changed, and node_modules holds twice as many as the project. The target is for 50000.`,
+    cells,
+  };
 }
