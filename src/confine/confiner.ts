@@ -9,6 +9,8 @@ export type Confiner = {
   name: string;
   /** The words to put before the program. `find` gives the path of a system tool. */
   words(folders: string[], find: (tool: string) => string): string[];
+  /** Variables that those words need. */
+  exports?: Record<string, string>;
   /** Whether it can start inside Claude Code's own sandbox. */
   nests: boolean;
 };

@@ -21,9 +21,11 @@ exec { $ARGV[0] } @ARGV or refuse "cannot start $ARGV[0]: $!";
 export const landlock: Confiner = {
   name: 'Landlock',
   nests: true,
+  // Perl would otherwise complain of a missing locale.
+  exports: { PERL_BADLANG: '0' },
   words: (folders, find) => [
-    // Perl would otherwise complain of a missing locale, and load what PERL5OPT names.
-    ...[find('env'), 'PERL_BADLANG=0', find('setpriv'), '--no-new-privs', find('perl'), '-tXe', PROGRAM],
+    // With -t, Perl does not load what PERL5OPT names.
+    ...[find('setpriv'), '--no-new-privs', find('perl'), '-tXe', PROGRAM],
     ...folders,
     '--',
   ],

@@ -25,9 +25,11 @@ describe.for(CONFINERS)('under %s', (by) => {
     expect(/SwiftPM/.test(describeConfinement(job).text)).toBe(by === 'sandbox-exec');
   });
 
-  test('a command keeps its input, status and variables', async (context) => {
+  test('a command keeps its status and variables', async (context) => {
     const { run } = confinedBox(context, { by, env: { PERL5OPT: '-MNo::Such', LC_ALL: 'xx_XX' } });
-    expect(await run('echo "$PERL5OPT$PERL_BADLANG"; exit 7')).toMatchObject({ exitCode: 7, stdout: '-MNo::Such' });
+    const { exitCode, stdout, stderr } = await run('echo "$PERL5OPT$PERL_BADLANG"; exit 7');
+    expect([exitCode, stdout]).toEqual([7, '-MNo::Such']);
+    if (by === 'Landlock') expect(stderr).toBe('');
   });
 });
 

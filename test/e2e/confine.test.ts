@@ -26,11 +26,7 @@ test("commands and subagents are confined, while hooks, MCP servers and the user
   needConfiner(context);
   const world = await night(context, { homeName: "o'h me", env: { SHELL: '/bin/false' } });
   const { box } = world;
-  const prefix = box.write(
-    '../prefix.sh',
-    '#!/bin/sh\necho "$1" >>"$HOME/prefix.log"\nexec "${SHELL:-sh}" -c "$1"\n',
-    0o755,
-  );
+  const prefix = box.write('../prefix.sh', '#!/bin/sh\necho "$1" >>"$HOME/prefix.log"\nexec sh -c "$1"\n', 0o755);
   const settings = JSON.parse(read(box.claudeDir, 'settings.json'));
   settings.env = { CLAUDE_CODE_SHELL_PREFIX: prefix, CLAUDE_PROJECT_DIR: box.project };
   const hook = { type: 'command', command: 'echo "$OVERTIME_JOB" >~/hooked' };
