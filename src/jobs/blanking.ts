@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { fingerprints, learnFingerprints } from '../secrets/known.ts';
-import { learnProject, learnText } from '../secrets/learn.ts';
+import { learnFile, learnProject, learnText } from '../secrets/learn.ts';
 import { redactRecord } from '../secrets/redact.ts';
 import { mapStrings } from '../secrets/strings.ts';
 import { readText, writeAtomic } from '../system/files.ts';
@@ -16,6 +16,7 @@ const Fingerprints = v.object({
 
 /** What the user gave the job, and its run needs whole. */
 const NEEDED_WHOLE = /^(task\.text|terms\.|setup\.)/;
+const MOST_LEFT_OUT = 100;
 
 const recalled = new Set<string>();
 const studied = new Set<string>();
@@ -44,10 +45,11 @@ export function restored(job: Job): Job {
 }
 
 /** Has `redact` know the secrets of this job's task and project, and those that the job has met. */
-export function learnSecretsOf({ id, task, tree }: Job): void {
+export function learnSecretsOf({ id, task, tree, run }: Job): void {
   recallSecrets(id);
   if (!studied.has(tree.top)) learnProject(tree.top);
   studied.add(tree.top);
+  for (const path of run?.leftOut.slice(0, MOST_LEFT_OUT) ?? []) learnFile(tree.top, path);
   learnText(task.text, true);
 }
 
@@ -58,7 +60,9 @@ export function recallSecrets(id: string): void {
   learnFingerprints(parseIfValid(Fingerprints, readText(jobFile(id, 'fingerprints.json')))?.secrets ?? []);
 }
 
-function rememberSecrets(id: string): void {
+/** Lets other processes recognise what this one has learnt. */
+export function rememberSecrets(id: string): void {
+  recallSecrets(id);
   const secrets = fingerprints();
   const [path, text] = [jobFile(id, 'fingerprints.json'), JSON.stringify({ version: 1, secrets })];
   if (secrets.length > 0 && text !== readText(path)) writeAtomic(path, text);

@@ -3,6 +3,7 @@ import { textOf } from '../claude/rows.ts';
 import { blocksOf, type StreamEvent } from '../claude/stream.ts';
 import { withoutFrame } from '../claude/tool-results.ts';
 import { subjectOf } from '../claude/tools.ts';
+import { rememberSecrets } from '../jobs/blanking.ts';
 import { jobFile } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
 import { learnProject, learnText } from '../secrets/learn.ts';
@@ -27,10 +28,9 @@ const LONGEST = { say: 8000, call: 2000, result: 1000, error: 2000, stderr: 2000
 export function logEvent({ id, tree }: Job, event: StreamEvent): void {
   const entries = entriesIn(event);
   if (entries.some(({ type }) => type !== 'call')) learnProject(tree.top, 0);
-  for (const entry of entries) {
-    learnText(entry.text);
-    writeLog(id, entry);
-  }
+  for (const { text } of entries) learnText(text);
+  if (entries.length > 0) rememberSecrets(id);
+  for (const entry of entries) writeLog(id, entry);
 }
 
 function entriesIn(event: StreamEvent): Omit<LogEntry, 'at'>[] {

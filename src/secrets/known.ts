@@ -1,13 +1,11 @@
 import { hash } from '../system/hash.ts';
 
-/** Enough of a secret to recognise it where it is quoted, and too little to use it. */
+/** Enough of a secret to recognise it where it is quoted, without its value. */
 export type Fingerprint = { name: string; head: string; length: number; digest: number };
 
 export type Sighting = { start: number; end: number; name: string };
 
 const SHORTEST = 8;
-/** A shorter one could be guessed from its fingerprint. */
-const SHORTEST_STORED = 12;
 const MOST = 2000;
 const HEAD = 2;
 const CLIPPED_HEAD = 6;
@@ -30,7 +28,7 @@ export function learnFingerprints(learnt: Fingerprint[]): void {
 }
 
 export function fingerprints(): Fingerprint[] {
-  return [...known.values()].flatMap(({ value: _, ...rest }) => (rest.length >= SHORTEST_STORED ? rest : []));
+  return [...known.values()].map(({ value: _, ...fingerprint }) => fingerprint);
 }
 
 /** Of 32 bits, so that many values share one. */

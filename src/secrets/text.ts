@@ -25,10 +25,12 @@ const VALUE = '(?<quote>\\\\?["\'`])?(?<secret>[^\\s"\'`\\\\,;]{6,})';
 const LOCAL_HOST =
   /^([^.]*|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|(.*\.)?(example(\.\w+)?|test|localhost|invalid))$/i;
 /** An unquoted value that is an expression, or any that says where a secret is kept. */
-const CODE = /[()[\]{}<>]|^[a-z_$][\w$]*(\??\.[a-z_$][\w$]*)+!?$/i;
+const CODE = /[()[\]{}<>]|^[a-z_]*(pass(word)?|secret|token|key)[a-z_]*\d?$|^[a-z_$][\w$]*(\??\.[a-z_$][\w$]*)+!?$/i;
 const REFERENCE = /^(\.{0,2}|~)\/[\w.-]+\/|^\w+:\/\/|^arn:|^[\^~]?\d+\.\d+\./;
 
-const RULES: Rule[] = [
+/** Made at first use: most hooks never search a text. */
+let rules: Rule[] | undefined;
+const makeRules = (): Rule[] => [
   {
     pattern: new RegExp(`(?:\\b|(?<=\\\\[nt]))(?<secret>${ISSUED})`, 'dg'),
     judge: ({ secret = '' }) => (isMadeUp(secret) ? 'possible' : 'likely'),
@@ -48,7 +50,7 @@ const RULES: Rule[] = [
     judge: ({ secret = '' }) => (isMadeUp(secret) ? 'possible' : 'likely'),
   },
   {
-    pattern: /:\/\/(?<user>[^\s:@/]{0,128}):(?<secret>[^\s/"'`]{1,256})@(?<host>[\w.-]{0,256})/dg,
+    pattern: /:\/\/(?<user>[^\s:@/]{0,128}):(?!\d{1,5}[?#])(?<secret>[^\s/"'`]{1,256})@(?<host>[\w.-]{0,256})/dg,
     judge: ({ secret = '', host = '' }) => {
       if (/^\$\{?\w+\}?$|^\[\w+\]$/.test(secret)) return undefined;
       return isPlaceholder(secret) || (LOCAL_HOST.test(host) && !isMixed(secret)) ? 'possible' : 'likely';
@@ -88,7 +90,8 @@ export function holdsSecret(text: string): boolean {
 
 /** In no order, and they may overlap. */
 export function* findSecrets(text: string): Generator<Finding> {
-  for (const { pattern, judge } of RULES) {
+  rules ??= makeRules();
+  for (const { pattern, judge } of rules) {
     for (const { groups = {}, indices } of text.matchAll(pattern)) {
       const verdict = judge(groups);
       const [start = 0, end = 0] = indices?.groups?.secret ?? [];

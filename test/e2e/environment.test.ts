@@ -37,6 +37,25 @@ test('after a reboot a secret is a placeholder that leads nowhere, and agent and
   for (const name of ['KEPT_TOKEN', 'AUTH_MODE', 'AWS_ACCESS_KEY_ID']) expect(env).toContain(`${name}=${SHELL[name]}`);
 });
 
+test('a job of version 0.1 has placeholders for the secrets that it never stored, and starts again under its account', async (context) => {
+  const world = await night(context, { claudeDirName: 'work-account' });
+  const id = await later(world, {});
+  const { setup, ...record } = world.record(id);
+  const droppedEnv = ['ANTHROPIC_API_KEY', 'DATABASE_URL'];
+  world.box.write(
+    world.jobFile(id, 'job.json'),
+    JSON.stringify({ ...record, setup: { ...setup, heldEnv: undefined, droppedEnv } }),
+  );
+  rmSync(world.jobFile(id, 'env-outline.json'));
+  await world.box.cli(['start', id], { reject: true });
+  expect(await world.ended(id)).toMatchObject({ state: 'done' });
+  expect(world.runs()[1].turn).toContain('DATABASE_URL=overtime-placeholder.invalid');
+  expect(world.runs()[1].turn).not.toContain('ANTHROPIC_API_KEY=overtime');
+
+  const again = await world.box.json(['start', id], { env: { CLAUDE_CONFIG_DIR: undefined } });
+  expect(await world.ended(again.id)).toMatchObject({ state: 'done' });
+});
+
 test('an ended job starts again under its own account and environment, from any shell', async (context) => {
   const world = await night(context, { claudeDirName: 'work-account' });
   const id = await later(world, SHELL);

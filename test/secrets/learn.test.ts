@@ -18,7 +18,7 @@ test("the values in a project's secret-looking files are blanked where they stan
   const box = sandbox(context);
   box.write(
     '.env',
-    '\ufeffMAIL_PASSWORD="first pass phrase"\r\nexport DB_PASS=second-phrase # old\r\nNODE_ENV=pre-production\r\n',
+    '\ufeffMAIL_PASSWORD="first pass phrase"\r\n  \r\n# export DB_PASS=second-phrase # old\r\nNODE_ENV=pre-production\r\n',
   );
   box.write('apps/api/.env.local', 'DATABASE_URL=postgres://app:third-phrase@db.acme.io/app\n');
   box.write('config/secrets.yml', 'payments: q7Lm2Xv9Rt4Kp8Zw\n');
