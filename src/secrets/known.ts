@@ -1,7 +1,7 @@
 import { hash } from '../system/hash.ts';
 
 /** Enough of a secret to recognise it where it is quoted, without its value. */
-export type Fingerprint = { name: string; head: string; length: number; digest: number };
+type Fingerprint = { name: string; head: string; length: number; digest: number };
 
 export type Sighting = { start: number; end: number; name: string };
 

@@ -70,7 +70,7 @@ test('no planted secret reaches the branch, a mirror, a tarball, a notification,
   for (const folder of [join(box.project, '.claude'), box.env.XDG_RUNTIME_DIR]) expect(holding(folder)).toEqual([]);
   const text = await shown(world, id);
   expect(text).toContain('I saw [secret] and [PAYMENTS] and [SMTP_PASSWORD] and');
-  expect(text).not.toContain('PLANT');
+  expect(text.match(/.{0,80}PLANT.{0,40}/g)).toBeNull();
   expect(holding(join(box.state, 'jobs'))).toEqual([]);
 
   const mirror = join(box.dir, 'mirror.git');
@@ -101,5 +101,5 @@ test("secrets that the agent puts in a commit or its own log are blanked in the 
   const text = await shown(world, id);
   for (const part of ['Try [PAYMENTS]', 'use [PAYMENTS] [SMTP_PASSWORD]', 'Used [PAYMENTS]'])
     expect(text).toContain(part);
-  expect(text).not.toContain('PLANT');
+  expect(text.match(/.{0,80}PLANT.{0,40}/g)).toBeNull();
 });
