@@ -44,13 +44,16 @@ export function restored(job: Job): Job {
   return { ...whole, blanked: paths.filter((path) => !(path in record)) };
 }
 
-/** Has `redact` know the secrets of this job's task and project, and those that the job has met. */
-export function learnSecretsOf({ id, task, tree, run }: Job): void {
+/** Has `redact` know the secrets of this job's task, options and project, and those that the job has met. */
+export function learnSecretsOf({ id, task, terms, setup, tree, run }: Job): void {
   recallSecrets(id);
   if (!studied.has(tree.top)) learnProject(tree.top);
   studied.add(tree.top);
   for (const path of run?.leftOut.slice(0, MOST_LEFT_OUT) ?? []) learnFile(tree.top, path);
-  learnText(task.text, true);
+  mapStrings([task.text, terms, setup.launch], (text) => {
+    learnText(text, true);
+    return text;
+  });
 }
 
 /** Has `redact` know the secrets that this job has met, even after it has ended and their values are gone. */
