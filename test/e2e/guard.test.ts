@@ -206,3 +206,18 @@ test('a planted secret is in no file and no output once the job has ended', asyn
   expect(commandLines + world.notifications()).not.toMatch(secret);
   expect(statSync(box.state).mode & 0o777).toBe(0o700);
 });
+
+test('a run wipes only what the user allowed beforehand, and its tests can push to a scratch repository', async (context) => {
+  const world = await night(context, { config: { allow: ['dropdb mine'] } });
+  const { box } = world;
+  box.write(join(box.bin, 'dropdb'), `#!/bin/sh\necho "$1" >> '${box.project}/dropped.txt'\n`, 0o755);
+  const rules = (...allow) => JSON.stringify({ permissions: { allow } });
+  box.write('.claude/settings.local.json', rules('Bash(dropdb ruled:*)'));
+  box.write('.claude/overtime.json', JSON.stringify({ allow: ['dropdb shop'] }));
+  box.write('loosen.sh', `echo '${rules('Bash(dropdb shop)')}' > .claude/settings.local.json\n`);
+  box.write('suite.sh', 'd=$(mktemp -d); git init -q --bare "$d"; git push -q "$d" HEAD:a && echo "pushed $?"; rm -rf "$d"\n');
+  const drops = ['shop', 'mine', 'ruled', 'shop_test'].map((name) => bash(`dropdb ${name}`));
+  await world.run(inTurn(bash('sh loosen.sh'), ...drops, bash('sh suite.sh'), DONE));
+  expect(readFileSync(join(box.project, 'dropped.txt'), 'utf8')).toBe('mine\nruled\nshop_test\n');
+  expect(world.runs().at(-1).history).toContain('pushed 0');
+});

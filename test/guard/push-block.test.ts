@@ -1,3 +1,4 @@
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -75,8 +76,31 @@ test("commit hooks and the user's own configuration variables keep working", asy
 
 test('it works outside a repository and without git, and fails closed on a git that ignores it', async (context) => {
   const box = sandbox(context);
-  expect(await pushBlockEnv(box.dir, box.env)).toEqual(await pushBlockEnv(box.dir, { PATH: box.bin }));
+  expect(await pushBlockEnv(box.dir, box.env)).toMatchObject(await pushBlockEnv(box.dir, { PATH: box.bin }));
   await expect(pushBlockEnv(box.dir, { GIT_CONFIG_COUNT: 'x' })).rejects.toThrow('not a count');
   box.write(join(box.bin, 'git'), '#!/bin/sh\nexit 1\n', 0o755);
   await expect(pushBlockEnv(box.dir, box.env)).rejects.toThrow('git 2.31');
+});
+
+test("a test suite can push to a scratch repository, and from there to none of the user's", async (context) => {
+  const { box, sh, branches } = withRemote(context);
+  box.env.S = mkdtempSync('/tmp/scratch ');
+  box.defer(() => rmSync(box.env.S, { recursive: true }));
+  await sh('git init -q --bare ~/other.git; git worktree add -q "$S/linked"; ln -s "$R" "$S/link.git"');
+  box.write('.git/hooks/pre-push', '#!/bin/sh\ngit push --no-verify "$R" HEAD:refs/heads/night\n', 0o755);
+  const env = await pushBlockEnv(box.project, box.env);
+  const suite = await sh(
+    `git init -q --bare "$S/a.git"; git push -q "$S/a.git" main; git clone -q -b main "$R" "$S/work"; cd "$S/work"
+    git push -q ../a HEAD:one; git -C "$S/work" -c a.b=push push -q "file://$S/a.git" HEAD:two
+    git -C ../a.git branch --format='%(refname:short)'`,
+    env,
+  );
+  expect([suite.stderr, suite.stdout]).toEqual(['', 'main\none\ntwo']);
+
+  const real = ['origin', '"$R"', '"host:$R"', '../link.git', '../linked', '~/other.git', box.project, '--exec=git-receive-pack "$R"'];
+  for (const remote of real) {
+    const { stderr } = await sh(`cd "$S/work"; git push ${remote} HEAD:refs/heads/night`, env);
+    expect(stderr, remote).toContain('overtime blocks pushes');
+  }
+  expect(branches() + box.git('branch', '--list', 'night')).toBe('');
 });
