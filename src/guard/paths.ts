@@ -1,7 +1,8 @@
-import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, type Stats } from 'node:fs';
 
 export const MAX_PATH = 4096;
 const MAX_LINKS = 40;
+const MAX_ENTRIES = 20_000;
 const MAX_TEXT = 2 ** 20;
 
 /** Resolves links and `..` as the kernel does. Unlike `realpath` it follows dangling links and keeps a missing tail. */
@@ -35,15 +36,37 @@ export function entryAt(path: string): Stats | undefined {
   }
 }
 
-/** The text of a regular file that is small enough to read at every tool call. */
-export function smallText(path: string): string | undefined {
+/** The first megabyte of a regular file. */
+export function startOfFile(path: string): string | undefined {
   const real = realPath(path);
   const entry = entryAt(real);
+  if (!entry?.isFile()) return undefined;
   try {
-    return entry?.isFile() && entry.size <= MAX_TEXT ? readFileSync(real, 'utf8') : undefined;
+    const descriptor = openSync(real, 'r');
+    const bytes = Buffer.alloc(Math.min(entry.size, MAX_TEXT));
+    const length = readSync(descriptor, bytes);
+    closeSync(descriptor);
+    return bytes.toString('utf8', 0, length);
   } catch {
     // The command will not be able to read it either.
     return undefined;
+  }
+}
+
+/** Whether anything below `folder` has a name that `wanted` accepts. In a tree too large to search, it may. */
+export function holdsName(folder: string, wanted: (name: string) => boolean): boolean {
+  const pending = entryAt(folder)?.isDirectory() ? [folder] : [];
+  let seen = 0;
+  try {
+    for (const dir of pending) {
+      for (const entry of readdirSync(dir, { withFileTypes: true })) {
+        if (wanted(entry.name) || ++seen > MAX_ENTRIES) return true;
+        if (entry.isDirectory()) pending.push(`${dir}/${entry.name}`);
+      }
+    }
+    return false;
+  } catch {
+    return true;
   }
 }
 

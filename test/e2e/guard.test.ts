@@ -215,7 +215,10 @@ test('a run wipes only what the user allowed beforehand, and its tests can push 
   box.write('.claude/settings.local.json', rules('Bash(dropdb ruled:*)'));
   box.write('.claude/overtime.json', JSON.stringify({ allow: ['dropdb shop'] }));
   box.write('loosen.sh', `echo '${rules('Bash(dropdb shop)')}' > .claude/settings.local.json\n`);
-  box.write('suite.sh', 'd=$(mktemp -d); git init -q --bare "$d"; git push -q "$d" HEAD:a && echo "pushed $?"; rm -rf "$d"\n');
+  box.write(
+    'suite.sh',
+    'd=$(mktemp -d); git init -q --bare "$d"; git push -q "$d" HEAD:a && echo "pushed $?"; rm -rf "$d"\n',
+  );
   const drops = ['shop', 'mine', 'ruled', 'shop_test'].map((name) => bash(`dropdb ${name}`));
   await world.run(inTurn(bash('sh loosen.sh'), ...drops, bash('sh suite.sh'), DONE));
   expect(readFileSync(join(box.project, 'dropped.txt'), 'utf8')).toBe('mine\nruled\nshop_test\n');

@@ -35,7 +35,9 @@ test('two spellings of an accented name are one folder only where the file syste
   const check = [process.execPath, join(ROOT, 'dist/cli.cjs'), 'check', 'command', '--project', decomposed];
   const script = 'mount --bind "$1" "$2" && shift 2 && exec "$@"';
   const input = `rm -rf ${composed}/build`;
-  const asOnMac = await box.run('unshare', ['-rm', 'sh', '-c', script, 'sh', decomposed, composed, ...check], { input });
+  const asOnMac = await box.run('unshare', ['-rm', 'sh', '-c', script, 'sh', decomposed, composed, ...check], {
+    input,
+  });
   expect(asOnMac.stdout).toContain('Allowed');
   expect((await box.run(check[0], check.slice(1), { input })).stdout).toContain('outside the project');
 });

@@ -16,7 +16,14 @@ function expectVerdicts(expected, changes) {
 }
 
 test('an allowed command passes with whatever begins with it, and nothing beside it does', () => {
-  const allow = ['prisma migrate reset', 'dropdb shop', 'psql "$URL"', 'echo flushall | redis-cli', 'git push', 'terraform destroy'];
+  const allow = [
+    'prisma migrate reset',
+    'dropdb shop',
+    'psql "$URL"',
+    'echo flushall | redis-cli',
+    'git push',
+    'terraform destroy',
+  ];
   expectVerdicts(
     {
       'cd api && npx prisma migrate reset --force | tail': 'allow',
@@ -82,15 +89,41 @@ test('what is too large for the snapshot cannot be deleted or overwritten, but c
   const box = sandbox(context);
   for (const file of ['data/big.db', 'data/small.txt', 'old/data/big.db', 'media/a.mov']) box.write(file, '');
   symlinkSync('data/big.db', join(box.project, 'link'));
-  const where = { project: box.project, home: box.home, unsaved: ['data/big.db', 'media'].map((name) => join(box.project, name)) };
+  const where = {
+    project: box.project,
+    home: box.home,
+    unsaved: ['data/big.db', 'media'].map((name) => join(box.project, name)),
+  };
   const refused = [
-    ...['rm data/big.db', 'rm -rf data', 'rm data/*.db', 'rm -r d*', 'cd data && rm *', 'rm media/*.mov', 'mv data /tmp/d'],
+    ...[
+      'rm data/big.db',
+      'rm -rf data',
+      'rm data/*.db',
+      'rm -r d*',
+      'cd data && rm *',
+      'rm media/*.mov',
+      'mv data /tmp/d',
+    ],
     ...[': > data/big.db', 'echo > link', 'ls | tee data/big.db', 'truncate -s0 data/big.db', 'dd if=a of=data/big.db'],
     ...['cp a data/big.db', 'mv old/data/big.db data', 'cp -r old/data .', 'rsync -a old/ .', 'cp a media/a.mov'],
-    ...["find . -name '*.db' -delete", 'find data -mtime +1 -delete', 'git rm -f data/big.db', "sqlite3 data/big.db 'DROP TABLE a'"],
+    ...[
+      "find . -name '*.db' -delete",
+      "find . -name '*.mov' | xargs rm",
+      'find data -mtime +1 -delete',
+      'git rm -f data/big.db',
+      "sqlite3 data/big.db 'DROP TABLE a'",
+    ],
   ];
   const allowed = [
-    ...['rm data/small.txt', 'rm data/*.txt', 'rm link', 'cp data/big.db /tmp/a', 'cp a data', 'cp a media', 'echo >> data/big.db'],
+    ...[
+      'rm data/small.txt',
+      'rm data/*.txt',
+      'rm link',
+      'cp data/big.db /tmp/a',
+      'cp a data',
+      'cp a media',
+      'echo >> data/big.db',
+    ],
     ...['echo > media/new.txt', "find . -name '*.pyc' -delete", 'mv a data/', 'git rm --cached data/big.db'],
   ];
   expect(refused.filter((command) => verdict(command, where) !== 'data')).toEqual([]);
@@ -124,7 +157,9 @@ test('a rule for an MCP tool counts only if the tool is named for the wipe', () 
 });
 
 test('a statement wipes wherever it stands, and never from inside a string or a comment', () => {
-  const harmless = fc.array(fc.constantFrom('SELECT 1', "INSERT INTO a VALUES ('x;''y')", "/* it's */", 'DELETE FROM a WHERE b'));
+  const harmless = fc.array(
+    fc.constantFrom('SELECT 1', "INSERT INTO a VALUES ('x;''y')", "/* it's */", 'DELETE FROM a WHERE b'),
+  );
   const wipe = fc.constantFrom('DROP TABLE a', 'truncate a', 'Delete\nFrom "a"', 'drop  database a');
   const property = fc.property(harmless, wipe, harmless, (before, statement, after) => {
     const among = (text) => wipesData([...before, text, ...after].join(';\n'), false);

@@ -97,7 +97,16 @@ test("a test suite can push to a scratch repository, and from there to none of t
   );
   expect([suite.stderr, suite.stdout]).toEqual(['', 'main\none\ntwo']);
 
-  const real = ['origin', '"$R"', '"host:$R"', '../link.git', '../linked', '~/other.git', box.project, '--exec=git-receive-pack "$R"'];
+  const real = [
+    'origin',
+    '"$R"',
+    '"host:$R"',
+    '../link.git',
+    '../linked',
+    '~/other.git',
+    box.project,
+    '--exec=git-receive-pack "$R"',
+  ];
   for (const remote of real) {
     const { stderr } = await sh(`cd "$S/work"; git push ${remote} HEAD:refs/heads/night`, env);
     expect(stderr, remote).toContain('overtime blocks pushes');

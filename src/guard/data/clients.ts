@@ -1,4 +1,4 @@
-import { smallText } from '../paths.ts';
+import { startOfFile } from '../paths.ts';
 import { isOutside, unsavedAt } from '../places.ts';
 import { isPlain, UNKNOWN } from '../shell/gaps.ts';
 import { byName, type Options, readOptions } from '../shell/options.ts';
@@ -32,6 +32,13 @@ export function wipesThroughClient(call: Call): boolean | undefined {
   const named = options.values(database)[0] ?? first ?? variable(shell, fallback)?.[0] ?? '';
   const forTests = namesTestData(named, shell) || (shell.remote?.forTests ?? false);
   if (wipes) return wipes(options) && !forTests;
+  // One query writes the statements, and the next call runs them.
+  if (
+    call.stdin.includes(UNKNOWN) &&
+    /select\s+(concat\(|format\()?'(drop table|truncate) [^\n]*\|\s*(psql|mysql)/i.test(shell.shared.source) &&
+    !forTests
+  )
+    return true;
   const files = [...options.values(file), ...scripts].map((path) => contentOf(path, call));
   return wipesData([...options.values(run), ...files, inputOf(call)].join(';\n'), forTests);
 }
@@ -95,7 +102,7 @@ function scansSomeKeys({ shell }: Call): boolean {
 
 function contentOf(word: string, { shell }: Call): string {
   const path = locate(shell, word) ?? '';
-  const text = shell.shared.files.get(path) ?? smallText(path) ?? '';
+  const text = shell.shared.files.get(path) ?? startOfFile(path) ?? '';
   spend(shell, text.length / 4);
   return text;
 }

@@ -5,7 +5,7 @@ import { isTestName } from './names.ts';
 export function wipesData(text: string, inTestDatabase: boolean): boolean {
   const bare = text.replace(COMMENT_OR_STRING, (found) => (found.startsWith("'") ? "''" : ' '));
   const statements = bare
-    .split(/;|\$\$|^\s*go\s*$|^(?=\s*(?:[\\.]\w|use\s))|(?<=^(?:[\\.]\w|use ).{0,200})\n/im)
+    .split(/;|\$\$|^[ \t]*go[ \t]*$|^(?=[ \t]*(?:[\\.]\w|use\s))|\n(?<=^[ \t]*(?:[\\.]\w|use ).{0,200}\n)/im)
     .map((statement) =>
       statement
         .replace(/["`[\]]/g, '')
@@ -35,19 +35,19 @@ export function wipesInCode(code: string): boolean {
 }
 
 const COMMENT_OR_STRING = /--[ \t].*|^--.*|\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|'[^']*'/gm;
-const DROP_DATABASE = /^drop (?:database|keyspace) (?:if exists )?(\S+)/i;
+const DROP_DATABASE = /^(?:drop|remove) (?:database|keyspace) (?:if exists )?(\S+)/i;
 // A table called test_results holds real results, so tables go by a narrower rule than databases.
 const SCRATCH_TABLE = /^ ?(\w+\.)?(_?(tmp|temp|scratch)_|#)|_(tmp|temp|scratch|test)\b/i;
 const KEY_VALUE_WIPE = /^[ \t]*(flush(all|db|_all)|ft\.dropindex .* dd)\b/im;
 const WIPING_CALL =
-  /\.(drop_?(database|all|collection|tables?|schema)|flush_?(all|db)|destroy_all|truncate_tables)\b|\bdb\b[^\s;]{0,200}\.drop\(\s*\)|(?<!where\(.{0,200})\.delete_all\b|\.(delete_?many|remove)\(\s*\{\s*\}\s*[,)]|\.deleteMany\(\s*\)|\.objects(\.all\(\))?\.delete\(|::truncate\(|\.sync\(\s*\{\s*force:\s*true/i;
+  /\._?(drop_?(database|all|collection|tables?|schema)|flush_?(all|db)|destroy_all|truncate_tables)\b|\bdb\b[^\s;]{0,200}\.drop\(\s*\)|\.delete_all\b(?<!where\(.{0,200})|\.(delete_?many|remove)\(\s*\{\s*\}\s*[,)]|\.deleteMany\(\s*\)|\.objects(\.all\(\))?\.delete\(|::truncate\(|\.sync\(\s*\{\s*force:\s*true/i;
 
 const LOSSES = [
-  /^drop (?:table|schema|collection|measurement|tablespace|owned by|series from|user(?= \S+ cascade)) (?:if exists )?(.*?)(?: cascade| restrict)?$/i,
+  /^(?:drop|remove) (?:table|schema|collection|measurement|tablespace|owned by|series from|user(?= \S+ cascade)) (?:if exists )?(.*?)(?: cascade| restrict)?$/i,
   /^truncate (?:table )?(?:only )?(.+)/i,
   /^alter table (?:if exists |only )*(\S+) .*\b(?:drop (?!constraint|index|key|foreign|primary|default|not null|check|identity|expression)|truncate partition)/i,
-  /^(?:delete(?: \w+)? from|update(?= \S+(?: \w+)? set )) (\S+)(?!.* (?:where|join|limit) )/i,
-  /^(?:delete from|update) (\S+).* where (?:true|1|1 ?= ?1)$/i,
+  /^(?:delete(?: \w+)? from|update(?= \S+(?: \w+)? set )) (\S+)(?!\S|.* (?:where|join|limit)\b)/i,
+  /^(?:delete from|update) (\S+)(?: \w+| set .*)? where (?:true|1|1 ?= ?1)$/i,
   /^match (\(\w+(?::\w+)?\)) (?:detach )?delete /i,
 ];
 

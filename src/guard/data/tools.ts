@@ -19,23 +19,23 @@ const STORE_IN_NAME =
   /^(kafka|rabbitmq|pulsar|etcd|influx|elastic|opensearch|couch|cassandra|clickhouse|neo4j|arango|mongo|dynamo|s[3-5]cmd|minio|ceph|scylla)|cloud$/;
 
 const KINDS = byName<ToolKind>({
-  'echo printf cat grep egrep fgrep rg ag ack sed awk jq yq head tail less wc sort uniq cut tr diff tee man which type test [ ls tree stat file du find fd xargs cd pushd export unset set read local declare for mkdir rmdir touch rm mv cp ln chmod tar zip unzip rsync git hg svn jj gh glab code vim':
+  'echo printf cat grep egrep fgrep rg ag ack sed awk jq yq head tail less wc sort uniq cut tr diff tee man which type test [ ls tree stat file du find fd xargs cd pushd export unset set read local declare for mkdir rmdir touch rm mv cp ln chmod tar zip unzip rsync git hg svn jj gh glab code vim open bat basename dirname realpath readlink nl paste cmp column md5sum sha256sum shasum':
     'plain',
-  'pip pip3 pipx uv poetry pdm pipenv conda mamba gem bundle brew apt apt-get dpkg go rustup npx pnpx bunx uvx env time timeout nohup watch command eval ssh sudo tmux pkill pgrep ps systemctl journalctl launchctl simctl overtime-ctl claude':
+  'pip pip3 pipx uv poetry pdm pipenv conda mamba gem bundle brew apt apt-get dpkg go stack cabal opam rustup npx pnpx bunx uvx env time timeout nohup watch command eval ssh sudo tmux pkill pgrep ps systemctl journalctl launchctl simctl overtime-ctl claude':
     'plain',
   'pytest unittest jest vitest mocha rspec phpunit pest playwright cypress ctest tox nox eslint prettier biome ruff black mypy tsc rubocop sqlfluff shellcheck':
     'plain',
   'node tsx ts-node deno perl sh bash zsh': 'interpreter',
   'npm pnpm yarn bun composer make just task rake rails mix gradle gradlew mvn mvnw sbt lein invoke inv poe turbo nx mise':
     'tasks',
-  'prisma knex sequelize sequelize-cli typeorm mikro-orm alembic flyway liquibase goose dbmate sqlx diesel migrate sql-migrate sea-orm-cli phinx sqitch db-migrate node-pg-migrate graphile-migrate drizzle-kit manage.py django-admin aerich yoyo':
+  'prisma knex sequelize sequelize-cli typeorm mikro-orm alembic flyway liquibase goose dbmate sqlx diesel migrate soda sql-migrate sea-orm-cli phinx sqitch db-migrate node-pg-migrate graphile-migrate drizzle-kit manage.py django-admin aerich yoyo':
     'schema',
   'docker podman nerdctl finch docker-compose podman-compose': 'containers',
   'aws awslocal gcloud gsutil bq cbt az azcopy azd doctl linode-cli vultr-cli scw oci exo civo openstack heroku fly flyctl railway render vercel netlify firebase supabase wrangler turso pscale neon neonctl atlas upstash databricks snow amplify eb copilot dokku':
     'service',
   'kubectl oc k helm helmfile eksctl kops kubeadm kind k3d minikube argocd flux velero nomad consul vault temporal terraform tofu terragrunt pulumi cdk cdktf sam serverless sls sst kamal':
     'service',
-  'rclone mc b2 restic borg kopia duplicity tarsnap tmutil rbd rados nats rpk celery nodetool vagrant virsh multipass lxc incus vboxmanage colima limactl ddev lando':
+  'rclone mc b2 restic borg kopia duplicity tarsnap tmutil rbd rados nats rpk celery nodetool vagrant virsh multipass lxc incus vboxmanage orb microk8s colima limactl ddev lando':
     'service',
 });
 
@@ -48,6 +48,10 @@ export const SPELLINGS = byName<RegExp>({
   'knex sequelize sequelize-cli': /\bmigrate:rollback\b.* --all|\bundo:all\b/,
   ace: /\bmigration:rollback\b.* --batch[= ]0\b/,
   migrate: /\bdown( --?all| -f)?$/,
+  hasura: /--down all\b/,
+  'hdfs hadoop': / -rm(r|dir)? (?!.*\/tmp\/)/,
+  nomad: /\bstop\b.* -purge/,
+  'neo4j-admin': /--overwrite-destination(?!=false)/,
   goose: /\bdown-to 0\b/,
   phinx: /\brollback\b.* -t ?0\b/,
   sqitch: /^revert( -y)?$/,
@@ -67,5 +71,6 @@ export const SPELLINGS = byName<RegExp>({
   'pulumi azd': /^down\b/,
   kubeadm: /^reset\b/,
   virsh: /\bundefine\b.* --remove-all-storage/,
+  osascript: /"Finder" to (delete|empty)/,
   gh: /^(codespace|project) delete\b/,
 });

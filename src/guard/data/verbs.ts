@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { readLeadingOptions, readOptions } from '../shell/options.ts';
+import { readContainerCall } from '../shell/remote.ts';
 import { type Call, variable } from '../shell/state.ts';
 import { inputOf } from './clients.ts';
 import { inTestEnvironment, isTestName, namesTestData, wordsIn } from './names.ts';
@@ -9,37 +10,51 @@ import { kindOf, SPELLINGS, type ToolKind } from './tools.ts';
 const anyOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(' ', '|')})$`);
 
 /** These mean loss wherever data is their object. */
-const WIPES = anyOf('drop dropall truncate wipe flush flushall flushdb purge nuke destroy reset fresh erase recreate');
+const WIPES = anyOf(
+  'drop dropall truncate(hints)? wipe flush flushall flushdb purge nuke destroy reset fresh erase recreate',
+);
 /** These are also said of files and settings, so they need a store as their object. */
 const DELETES = anyOf(
-  'delete deleteall deletefile del rm rb remove clear clean prune empty forget expire terminate uninstall teardown obliterate',
+  'delete(all|file|localsnapshots)? del rm rb remove clear clean prune empty forget expire terminate uninstall teardown obliterate',
 );
 const STORES = anyOf(
-  'dbs? databases? sql postgres pg mysql mongo redis tables? collections? keyspaces? buckets? volumes? clusters? queues? topics? backups? instances? namespaces? tenants? vms? droplets? infra',
+  'dbs? databases? sql postgres pg mysql mongo redis tables? collections? keyspaces? buckets? (sub)?volumes? clusters? queues? topics? backups? instances? namespaces? tenants? vms? droplets? infra',
 );
+const DATABASE = anyOf('db database schema');
 const DATA = anyOf(
-  'data datasets? schemas? migrate migrations? ecto streams? index indexes indices storage stacks? env environments? prod production staging',
+  'data datasets? schemas? migrate migrations? ecto streams? index indexes indices storage stacks? environments? prod production staging',
 );
 /** What comes back by itself, or is only a setting. */
 const DISPOSABLE = anyOf(
-  'caches? logs? build pods? po jobs? containers? images? config contexts? plugins? extensions? components? alias repo locks? tags? labels? password stats peer permissions? rule rules policy ingress offsets hook',
+  'caches? logs? build pods? po jobs? containers? images? config contexts? plugins? extensions? components? alias repo locks? tags? labels? password stats',
 );
+/** A service cannot make these again, although a build can. */
+const HOSTED = anyOf('logs? images? storage');
 const HARMLESS = anyOf(
-  'list ls get describe show status view logs? help plan diff preview check validate lint test generate gen g new make create add revision makemigrations dev init install build run exec start up apply cp copy put dump export search query explain auth rollout label annotate wait template',
+  'list ls get describe show status view logs? help plan diff preview check validate lint test generate gen g new make create add revision makemigrations dev init install build run exec start up apply cp copy put dump export search read query explain auth rollout label annotate wait template',
 );
 const SWITCH = /^-([fyqrRA]+|-?(force|yes|quiet|recursive|all|if-exists|auto-approve|no-\S*))$|=/;
 const CONFIRMS = /^(-y|--(yes|force|confirm|no-confirm|no-prompt|auto-approve|all))(=|$)/;
+const NAMES_TARGET =
+  /^-[acdefns]$|env|name|identifier|database|db|context|project|stage|stack|app|ur[il]|topic|bucket|table|config|settings|connection|var-file/i;
 const SCRIPT = /\.(sh|bash|py|[cm]?[jt]s|rb|php|pl|exs)$/;
 
 /** Whether a call wipes data, judged by its verb and the kind of its tool, which need not be a known one. */
 export function wipesByVerb(call: Call): boolean {
   const { name, args, shell } = call;
   const kind = kindOf(name);
-  if (kind === 'interpreter') return wipesByScript(call);
+  if (kind === 'service' && args.at(-1) === 'help') return false;
+  if (kind === 'interpreter' || (name === 'go' && args[0] === 'run')) return wipesByScript(call);
   if (kind === 'containers') return wipesVolumes(call);
   if (kind === 'plain' && !SPELLINGS.has(name)) return false;
-  const targets = SPELLINGS.get(name)?.test(args.join(' ')) ? [] : kind === 'plain' ? undefined : targetsOf(call, kind);
+  const targets = SPELLINGS.get(name)?.test(args.join(' ').slice(0, 2000))
+    ? []
+    : kind === 'plain'
+      ? undefined
+      : targetsOf(call, kind);
   if (targets === undefined) return kind !== 'plain' && kind !== 'tasks' && wipesByStatement(call, kind);
+  if (/^(kubectl|oc|helm)$/.test(name) && readOptions(args, '-n --namespace').values('-n --namespace').some(isTestName))
+    return false;
   if (targets.length > 0) return !targets.every((target) => namesTestData(withoutKey(target), shell));
   if (hasTestOption(call) || shell.remote?.forTests) return false;
   // Prisma reads .env whatever NODE_ENV says.
@@ -50,7 +65,11 @@ export function wipesByVerb(call: Call): boolean {
 function targetsOf({ name, args }: Call, kind: ToolKind | undefined): string[] | undefined {
   if (kind === 'tasks') return goalsOf(name, args).some((goal) => saysWipe(wordsIn(goal))) ? [] : undefined;
   const tool = wordsIn(name.replace(SCRIPT, '').replace(/^(drop|reset|wipe)(?=db)/, '$1-'));
-  if (kind === undefined && saysWipe(tool)) return args.some(isTestName) ? undefined : [];
+  // Scripts also remove tables from documents and reset indexes of arrays.
+  const loose = tool.some((word) => /^(index|streams?)$/.test(word) || (DELETES.test(word) && tool.length > 2));
+  if (kind === 'service' && tool.includes('delete')) return [];
+  if (kind === undefined && saysWipe(tool) && (!loose || tool.some((word) => DATABASE.test(word))))
+    return args.some(isTestName) ? undefined : [];
   if (args.some((arg) => /^--[\w-]+$/.test(arg) && flagWipes(wordsIn(arg), kind, tool))) return [];
   const before: string[] = [];
   for (const [at, arg] of args.entries()) {
@@ -60,9 +79,10 @@ function targetsOf({ name, args }: Call, kind: ToolKind | undefined): string[] |
     if (isValue && words.length > 1 && !arg.includes(':')) continue;
     const verb = words.find((word) => WIPES.test(word) || DELETES.test(word) || word === 'refresh');
     const mild = words.slice(0, verb ? words.indexOf(verb) : undefined).some((word) => HARMLESS.test(word));
-    // `gcloud run services delete` and `terragrunt run-all destroy` only pass through "run".
-    if (mild && !isValue && !(kind === 'service' && words[0] === 'run' && name !== 'kubectl')) return undefined;
-    if (verb === undefined) {
+    // `gcloud run services delete` and `terragrunt run-all destroy` only pass through "run", as `aws logs` does.
+    const passes = kind === 'service' && !isKubernetes(name) && words.some((word) => /^(run|logs)$/.test(word));
+    if (mild && !isValue && !passes) return undefined;
+    if (verb === undefined || (kind === 'schema' && words.length > 1 && !saysWipe(words) && words[1] !== 'all')) {
       if (!isValue || kind !== 'service') before.push(...words);
       continue;
     }
@@ -84,12 +104,16 @@ function verbWipes(verb: string, phrase: string[], { name, args, tool, kind }: T
   if (kind === 'schema') return WIPES.test(verb) && name !== 'drizzle-kit' && !phrase.includes('cache');
   if (kind === 'service') {
     // Azure keeps blobs in containers, and a cloud's cache is a server.
-    const holdsData = phrase.some((word) => STORES.test(word) || word === 'storage');
-    return holdsData || (verb !== 'clean' && !phrase.some((word) => DISPOSABLE.test(word)));
+    const holdsData = phrase.some((word) => STORES.test(word) || (HOSTED.test(word) && name !== 'minikube'));
+    return holdsData || (!/^clea[nr]$/.test(verb) && !phrase.some((word) => DISPOSABLE.test(word)));
   }
   if (args.some((arg) => /^(s3|gs|az|r2|b2|hdfs|abfss?):\/\//.test(arg)) || saysWipe([...tool, ...phrase])) return true;
   if (phrase.some((word) => DISPOSABLE.test(word))) return false;
-  const administers = /(ctl|adm|admin|cli|db)$/.test(name) || args.some((arg) => CONFIRMS.test(arg));
+  if (/^(drop|wipe|destroy|nuke)$/.test(verb) && args.slice(0, 2).includes(verb) && !args[0]?.startsWith('-'))
+    return true;
+  const administers =
+    /(ctl|adm|admin|cli|db)$/.test(name) ||
+    (args.some((arg) => CONFIRMS.test(arg)) && phrase.length < 4 && !args[0]?.startsWith('-'));
   return administers && /^(delete|destroy|terminate|purge|drop|truncate|wipe)$/.test(verb);
 }
 
@@ -109,14 +133,16 @@ function flagWipes(words: string[], kind: ToolKind | undefined, tool: string[]):
   const alone = words.length === 1 && /^(delete|drop|purge|wipe|truncate)$/.test(words[0] ?? '');
   // `kafka-topics --delete`, `seed-db --drop`
   if (alone) return tool.some((word) => STORES.test(word) || /^(seed|tarsnap)$/.test(word));
-  return kind !== 'service' && words.length > 1 && saysWipe(words);
+  return kind !== 'service' && words.some((word) => DATABASE.test(word)) && saysWipe(words);
 }
 
 function goalsOf(name: string, args: string[]): string[] {
-  const { operands, has } = readOptions(args, '-C -f -F -k -t -w -x --filter --tests --prefix --dir');
+  const { operands, afterDashes, has } = readOptions(args, '-C -f -F -k -t -w -x --filter --tests --prefix --dir');
   if (/^(rails|mix|npm|pnpm|yarn|bun|composer)$/.test(name) && TAKES_NO_GOALS.test(operands[0] ?? '')) return [];
   if (has('-n -T --just-print --show --list') || isTestName(operands[0] ?? '')) return [];
-  return operands.filter((goal) => !/[=/\s]/.test(goal) && !SCRIPT.test(goal));
+  const goals =
+    /^(npm|pnpm|yarn|bun|composer)$/.test(name) && afterDashes ? operands.slice(0, -afterDashes.length) : operands;
+  return goals.filter((goal) => !/[=/\s]/.test(goal) && !SCRIPT.test(goal));
 }
 
 const TAKES_NO_GOALS =
@@ -134,7 +160,7 @@ function wipesByScript(call: Call): boolean {
 function wipesByStatement(call: Call, kind: ToolKind | undefined): boolean {
   const { name, args } = call;
   const takesStatements =
-    /sql|db$|cql|cypher|trino|presto|beeline|hive|influx|clickhouse|cockroach|^(nc|ncat|telnet)$/.test(name) ||
+    /sql|db$|arango|cql|cypher|trino|presto|beeline|hive|influx|clickhouse|cockroach|^(nc|ncat|telnet)$/.test(name) ||
     args.slice(0, 4).some((arg) => /^(\w+[:-])?(p?sql|query|execute|dbshell|dbconsole|shell|db)$/.test(arg));
   if (!takesStatements || (kind === undefined && HARMLESS.test(args[0] ?? '') && args[0] !== 'query')) return false;
   const statements = args.filter((arg) => /\s/.test(arg)).map((arg) => arg.replace(/^--?[\w-]+=/, ''));
@@ -142,22 +168,18 @@ function wipesByStatement(call: Call, kind: ToolKind | undefined): boolean {
   return wipesData([...statements, inputOf(call)].join(';\n'), forTests);
 }
 
-function wipesVolumes({ name, args, shell }: Call): boolean {
-  const setup = '-f -p -H --file --project-name --profile --env-file --context --host --project-directory --filter';
-  const leading = readLeadingOptions(args[0] === 'compose' ? args.slice(1) : args, setup);
-  const { operands, has, values } = readOptions(leading.operands, '-t --timeout --rmi --filter');
-  const verbs = (operands[0] === 'compose' ? operands.slice(1) : operands).join(' ');
+function wipesVolumes(call: Call): boolean {
+  const { words, compose, projects } = readContainerCall(call);
+  const { operands, has, values } = readOptions(words, '-t --timeout --rmi --filter');
+  const verbs = operands.join(' ');
   if (/^(volume (rm|remove|prune)|system reset|machine (rm|reset))\b/.test(verbs)) {
     const named = [...operands.slice(2), ...values('--filter')];
     return named.length === 0 || !named.every(isTestName);
   }
-  if (!/^(down|(container )?rm|system prune)\b/.test(verbs) || !has('-v --volumes')) return false;
-  if (name.endsWith('compose') || args.includes('compose')) {
-    // Volumes belong to the project's name, but a file for tests is taken to bring volumes of its own.
-    const projects = [...leading.values('-p --project-name'), ...(variable(shell, 'COMPOSE_PROJECT_NAME') ?? [])];
-    if ([...projects, ...leading.values('-f --file')].some(isTestName)) return false;
-  }
-  const named = operands.slice(operands[0] === 'container' ? 2 : 1);
+  if (!/^(down|rm|system prune)\b/.test(verbs) || !has('-v --volumes')) return false;
+  // A compose file for tests is taken to bring volumes of its own.
+  if (compose && [...projects, ...(variable(call.shell, 'COMPOSE_PROJECT_NAME') ?? [])].some(isTestName)) return false;
+  const named = operands.slice(1);
   return named.length === 0 || !named.every(isTestName);
 }
 
@@ -165,8 +187,8 @@ function wipesVolumes({ name, args, shell }: Call): boolean {
 function hasTestOption({ args, shell }: Call): boolean {
   return args.some((arg, at) => {
     const [, option = args[at - 1] ?? '', value = arg] = /^([\w.-]+)=(.*)/s.exec(arg) ?? [];
-    if (/^-[uU]$|user|pass|schema$|out|log|seed|class/i.test(option) && !/logical/.test(option)) return false;
-    return (value !== arg || option.startsWith('-') || arg.includes('://')) && namesTestData(withoutKey(value), shell);
+    if (!NAMES_TARGET.test(option) || /user|snapshot/i.test(option)) return false;
+    return (value !== arg || option.startsWith('-')) && namesTestData(withoutKey(value), shell);
   });
 }
 

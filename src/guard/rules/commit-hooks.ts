@@ -1,5 +1,7 @@
+import { mayContain } from '../paths.ts';
 import { isTemp } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
+import type { Scope } from '../scope.ts';
 import { readOptions } from '../shell/options.ts';
 import { type Call, type Shell, variable } from '../shell/state.ts';
 
@@ -17,7 +19,11 @@ const SWITCHES = {
 /** Refuses a git command that gets round the project's commit hooks. `settings` are those given with `-c`. */
 export function checkHookSkipping(verb: string, args: string[], settings: string[], shell: Shell): void {
   if (isTemp(shell.cwd, shell.scope)) return;
-  const { operands, has } = readOptions(args, '-m -F -C -c -t --message --file --author --date');
+  // The letters in `-uno` are a value.
+  const { operands, has } = readOptions(
+    args.filter((arg) => !/^-[uS]\w/.test(arg)),
+    '-m -F -C -c -t --message --file --author --date',
+  );
   if (verb === 'config' && /^core\.hookspath$/i.test(operands.at(-2) ?? '')) {
     if (/^(\/dev\/null|\/tmp\/.*|\/nonexistent|)$/.test(operands.at(-1) ?? '')) refuseSkipping();
   }
@@ -36,9 +42,9 @@ export function checkHookManager({ name, args }: Call): void {
   }
 }
 
-/** For a file that is about to be deleted or moved away. */
-export function checkHookRemoval(path: string): void {
-  if (/\/\.git\/hooks\/(pre-commit|commit-msg)$/.test(path)) refuseSkipping();
+/** For a file that is about to be deleted, moved away or made unrunnable. */
+export function checkHookRemoval(path: string, { project }: Scope): void {
+  if (['pre-commit', 'commit-msg'].some((hook) => mayContain(path, `${project}/.git/hooks/${hook}`))) refuseSkipping();
 }
 
 function refuseSkipping(): never {

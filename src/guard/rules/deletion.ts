@@ -45,7 +45,7 @@ export function checkLoss(path: string, shell: Shell, deep: boolean): void {
       `${shown(path)} is outside the project. Delete or move only inside ${scope.project}, or named files under /tmp; copy what you need from elsewhere. ${LEAVE_TO_USER}`,
     );
   }
-  if (isWithin(path, scope.project)) checkHookRemoval(path);
+  checkHookRemoval(path, scope);
   checkUnsaved(path, shell, deep);
 }
 

@@ -6,6 +6,7 @@ import { LEAVE_TO_USER, refuse } from '../refusal.ts';
 import { shown } from '../shell/gaps.ts';
 import { byName, type Options, readOptions } from '../shell/options.ts';
 import { type Call, locate, type Shell } from '../shell/state.ts';
+import { checkHookRemoval } from './commit-hooks.ts';
 import { checkDeletion, checkGitFolder, checkLoss, checkRemoval, checkUnsaved } from './deletion.ts';
 import { checkDevice } from './system.ts';
 
@@ -47,7 +48,7 @@ function checkEdit(word: string, shell: Shell): void {
 }
 
 const FILE_PROGRAMS = byName<FileProgram>({
-  'rm unlink shred srm': {
+  'rm rmdir unlink shred srm': {
     valued: '-n -s',
     check: ({ operands, has }, shell) => {
       for (const word of operands) {
@@ -91,8 +92,18 @@ const FILE_PROGRAMS = byName<FileProgram>({
   'tee sponge': {
     check: ({ operands, has }, shell) => each(operands, has('-a --append') ? checkWrite : checkOverwrite, shell),
   },
-  truncate: { valued: '-s -r --size', check: ({ operands }, shell) => each(operands, checkEdit, shell) },
-  'touch chmod chown': {
+  truncate: {
+    valued: '-s -r --size',
+    check: ({ operands }, shell) => each(operands, shell.remote ? checkFileDeletion : checkEdit, shell),
+  },
+  chmod: {
+    check: ({ operands, has }, shell) => {
+      each(operands, checkWrite, shell);
+      if (!has('-x') && !/-x$|^0?[0246]\d\d$/.test(operands[0] ?? '')) return;
+      for (const word of operands) checkHookRemoval(locate(shell, word) ?? '', shell.scope);
+    },
+  },
+  'touch chown': {
     valued: '-r -d -t --reference',
     check: ({ operands }, shell) => each(operands, checkWrite, shell),
   },

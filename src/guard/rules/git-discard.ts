@@ -70,8 +70,8 @@ const HISTORY = byName<Discard>({
   },
   'update-ref': {
     valued: '-m',
-    when: ({ has, operands }) => has('-d --stdin') || /^refs\/(overtime\/|stash$)/.test(operands[0] ?? ''),
-    harm: "could drop commits, or the run's snapshots. Use git branch or git tag instead.",
+    when: ({ has, operands }) => has('-d --stdin') || operands[0] === 'refs/stash',
+    harm: 'could drop commits. Use git branch or git tag instead.',
   },
   'filter-branch filter-repo': {
     when: ({ has }) => !has('--analyze --dry-run'),

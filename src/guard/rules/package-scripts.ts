@@ -1,7 +1,7 @@
 import { isObject, tryJson } from '../../system/json.ts';
 import { isTestName } from '../data/names.ts';
 import { refuseWipe } from '../data/wipe.ts';
-import { smallText } from '../paths.ts';
+import { startOfFile } from '../paths.ts';
 import { judge } from '../refusal.ts';
 import { shown, UNKNOWN } from '../shell/gaps.ts';
 import { readOptions } from '../shell/options.ts';
@@ -36,6 +36,6 @@ export function checkPackageScript({ name, args, shell: outer }: Call): void {
 
 function scriptsIn(manifest: string): Record<string, unknown> {
   // The package manager will report a broken manifest better than the guard could.
-  const fields = tryJson(smallText(manifest) ?? '');
+  const fields = tryJson(startOfFile(manifest) ?? '');
   return isObject(fields) && isObject(fields.scripts) ? fields.scripts : {};
 }

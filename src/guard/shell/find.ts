@@ -1,5 +1,5 @@
 import { isWithin } from '../../system/paths.ts';
-import { matchesName, mayContain, segments } from '../paths.ts';
+import { holdsName, matchesName, mayContain, segments } from '../paths.ts';
 import { tempFolders } from '../places.ts';
 import { checkDeletion } from '../rules/deletion.ts';
 import { SOME } from './gaps.ts';
@@ -31,7 +31,9 @@ export function runFind({ args, shell }: Call): string {
       if (root === undefined || words.includes('-empty')) return [];
       if (names.length === 0) return words.some((word) => /^-i?(path|regex)$/.test(word)) ? [] : [kept];
       const passed = segments(kept).slice(segments(root).length);
-      return passed.some((name) => names.some((glob) => matchesName(glob, name))) ? [kept] : [];
+      const wanted = (name: string): boolean => names.some((glob) => matchesName(glob, name));
+      spend(shell, 500);
+      return passed.some(wanted) || holdsName(kept, wanted) ? [kept] : [];
     });
   const found = (): string[] => {
     const entries = names.length > 0 ? names : [narrowed ? SOME : '*'];

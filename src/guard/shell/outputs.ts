@@ -63,7 +63,6 @@ const OUTPUTS = byName<(call: Call) => string | undefined>({
     );
     if (/^diff( HEAD)?$/.test(operands.join(' '))) return WHOLE_DIFF;
     if (listsAll) return '*';
-    if (operands[0] === 'for-each-ref') return operands.find((word) => word.startsWith('refs/overtime'));
     return /^(ls-files|diff|status|rev-parse|branch|describe)$/.test(operands[0] ?? '') ? SOME : undefined;
   },
 });

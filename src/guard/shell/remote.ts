@@ -29,6 +29,10 @@ const ENTRANCES = byName<(call: Call) => string | undefined>({
     const forTests = [operands[1] ?? '', ...values('-n --namespace')].some(isTestName);
     return runWords(afterDashes, call, { forTests, keeps: (path) => !forTests && !REBUILT.test(path) });
   },
+  ansible: (call) => {
+    const [line] = readOptions(call.args, '-a --args').values('-a --args');
+    return line && runLine(line, call);
+  },
   'heroku railway': (call) => {
     const { operands } = readLeadingOptions(call.args.slice(1), '-a -e -s --app --environment --service');
     return call.args[0] === 'run' ? runLine(operands.join(' '), call) : undefined;
@@ -44,17 +48,27 @@ const ENTRANCES = byName<(call: Call) => string | undefined>({
     shell.shared.run.script(readOptions(args, '-c').values('-c').join('\n'), shell, stdin),
 });
 
+/** A call of docker or its kin from the verb on, and the names and files that say which compose project is meant. */
+export function readContainerCall({ name, args }: Call): { words: string[]; compose: boolean; projects: string[] } {
+  const outer = readLeadingOptions(args, DOCKER_SETUP);
+  const [group = '', ...rest] = outer.operands;
+  const { operands, values } = /^(compose|container)$/.test(group) ? readLeadingOptions(rest, DOCKER_SETUP) : outer;
+  const compose = group === 'compose' || name.endsWith('compose');
+  return { words: operands, compose, projects: values('-f --file -p --project-name') };
+}
+
 function runInContainer(call: Call): string | undefined {
-  const outer = readLeadingOptions(call.args, DOCKER_SETUP);
-  const grouped = /^(compose|container)$/.test(outer.operands[0] ?? '');
-  const setup = grouped ? readLeadingOptions(outer.operands.slice(1), DOCKER_SETUP) : outer;
-  const [verb, ...rest] = setup.operands;
+  const {
+    words: [verb, ...rest],
+    compose,
+    projects,
+  } = readContainerCall(call);
   if (verb !== 'exec' && verb !== 'run') return undefined;
   const { operands, values } = readLeadingOptions(rest, DOCKER_VALUED);
   const [container = '', ...words] = operands;
-  const forTests = [container, ...setup.values('-f --file -p --project-name')].some(isTestName);
+  const forTests = [container, ...projects].some(isTestName);
   // A new container holds nothing but what is mounted into it.
-  const isNew = verb === 'run' && outer.operands[0] !== 'compose' && !call.name.endsWith('compose');
+  const isNew = verb === 'run' && !compose;
   const mounts = values('-v --volume').flatMap((mount) => {
     const [from = '', to] = mount.split(':');
     const held = /^[./]/.test(from) ? !isOutside(locate(call.shell, from) ?? '/', call.shell.scope) : isTestName(from);

@@ -69,7 +69,9 @@ export function unwrap({ name, args, stdin, shell }: Call): string | undefined {
   const inner = name === 'command' || name === 'builtin' ? shell : subshell(shell);
   const start = (words: string[]): string => shell.shared.run.command(words, inner, stdin);
   if (/^python[\d.]*$/.test(name)) return args[0] === '-m' ? start(args.slice(1)) : undefined;
-  if (name === 'shx') return start(args);
+  if (/^(microk8s|minikube|k3s|k0s)$/.test(name) && args[0] === 'kubectl')
+    return start(args.filter((arg) => arg !== '--'));
+  if (name === 'shx' || name === 'gio') return start(args);
   const marks = STARTS_AFTER.get(name);
   const mark = marks ? args.findIndex((arg) => marks.includes(arg)) : -1;
   if (mark >= 0) return start(args.slice(mark + 1));
@@ -83,6 +85,10 @@ export function unwrap({ name, args, stdin, shell }: Call): string | undefined {
     return options.has(inert) ? [] : options.operands;
   };
   let words = pastOptions(args);
+  // A script that is named after a program is taken to start it: `npm run prisma -- migrate reset`.
+  const runsScript =
+    packages && words[0] === 'run' && /^(prisma|knex|sequelize|typeorm|supabase)$/.test(words[1] ?? '');
+  if (runsScript) return start(words.slice(1).filter((word) => word !== '--'));
   if (verbs?.includes(words[0] ?? '')) words = pastOptions(words.slice(1));
   else if (verbs && !(RUNS_ANY_PROGRAM.includes(name) && PACKAGE_PROGRAMS.test(words[0] ?? ''))) return undefined;
   const [program, ...rest] = words.slice(skip);
