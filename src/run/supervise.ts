@@ -3,7 +3,7 @@ import { parseEvent, promptLine, type StreamEvent } from '../claude/stream.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
 import { assertRoom } from '../jobs/storage-fault.ts';
 import { awakeTimeout } from '../system/awake-clock.ts';
-import { SECOND } from '../system/clock.ts';
+import { DAY, SECOND } from '../system/clock.ts';
 import { onLines } from '../system/lines.ts';
 import { signal, stopMarked } from '../system/processes.ts';
 import { waitFor } from '../system/wait.ts';
@@ -40,7 +40,8 @@ const GRACE = 5 * SECOND;
 export async function supervise(run: Supervision): Promise<Supervised> {
   const child = execa(run.file, run.args, {
     cwd: run.cwd,
-    env: { ...run.env, OVERTIME_JOB: run.jobId },
+    // Claude Code would stop a healthy build after 30 minutes. It cuts this down to its own maximum.
+    env: { BASH_DEFAULT_BACKGROUND_TIMEOUT_MS: String(DAY), ...run.env, OVERTIME_JOB: run.jobId },
     extendEnv: false,
     buffer: false,
     reject: false,

@@ -21,6 +21,7 @@ describe.concurrent('a run', () => {
     expect(job).toMatchObject({ state: 'done', reason: 'All finished.' });
     expect(world.record(job.id).run.attempts).toBe(1);
     expect(world.runs()[3].turn).toMatch(/<task-notification>.*exit code 7/);
+    expect(world.runs()[4].turn).toContain('still running after 2h');
     expect(world.runs()[5].turn).toMatch(/<task-notification>.*exit code 0/);
     expect(await killedIn(world, job.id)).toEqual([
       ['sleep 4201 # npm run dev', false],

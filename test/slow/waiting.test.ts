@@ -16,6 +16,22 @@ describe.concurrent('a run', { timeout: 120_000 }, () => {
     context.expect(world.runs()[3].turn).toContain('<task-notification>');
   });
 
+  test("is alive while a subagent's commands print", async (context) => {
+    const world = await night(context, { config: { silenceTimeout: '5s', exitTimeout: '1s' } });
+    const helper = inTurn(bash(prints(10)), background(prints(8)), WAITING, { text: 'Built.' });
+    const delegate = inTurn(
+      { tool: { name: 'Agent', input: { description: 'Build', prompt: 'Build it', run_in_background: true } } },
+      WAITING,
+    );
+    const job = await world.run(({ subagent }) => {
+      if (subagent) return helper();
+      const built = world.runs().some(({ turn }) => /Background command.*exit code 0/.test(turn));
+      return built ? DONE : delegate();
+    });
+    context.expect([job.state, world.record(job.id).run.attempts]).toEqual(['done', 1]);
+    context.expect(await killedIn(world, job.id)).toEqual([]);
+  });
+
   test('has hung when its request does, whatever a background command prints', async (context) => {
     const world = await night(context, { config: { silenceTimeout: '4s' } });
     const job = await world.run(inTurn(background(prints(600)), { hang: true }));
