@@ -10,7 +10,7 @@ import { waitFor } from '../system/wait.ts';
 import type { Environment } from './environment.ts';
 
 /** `failure` completes a sentence that begins with the command. */
-export type Verification = { failure?: string; output: string; stopped?: Ending };
+type Verification = { failure?: string; output: string; stopped?: Ending };
 
 const MOST_OUTPUT_MB = 200;
 const KEPT_OUTPUT = 16_000;

@@ -68,7 +68,8 @@ test('where auto mode is unavailable the job gets shell and edits, but never aft
   expect([job.state, made(world, 'b'), made(world, 'c')]).toEqual(['done', true, true]);
   expect((await world.box.cli(['logs', job.id])).stdout).toContain('Auto mode was unavailable');
 
-  expect((await twoAttempts(make('d', 'deny'), make('d'))).state).toBe('blocked');
+  const { id } = await twoAttempts(make('d', 'deny'), make('d'));
+  expect(world.events(id).flatMap(({ by }) => by ?? [])).toEqual(['auto-mode', 'approval']);
   expect(made(world, 'd')).toBe(false);
 });
 

@@ -47,7 +47,7 @@ test('the agent gets the end of a failing verify and goes on, and weakened tests
 test('a failing verify is never done, through a limit and a crash in the middle of it', async (context) => {
   const world = await night(context);
   const { box } = world;
-  const crash = `mkdir ${box.dir}/run/crashed 2>/dev/null && kill -9 $OVERTIME_PID`;
+  const crash = 'mkdir crashed 2>/dev/null && kill -9 $OVERTIME_PID';
   box.write('check.sh', `${crash}\ndate +%N >last-run; echo 3 failing; exit 1\n`);
   box.write('.gitignore', 'last-run\n');
   let requests = 0;
