@@ -14,6 +14,7 @@ import { messageOf } from '../system/errors.ts';
 import { changedAt, listDir, writeAtomic } from '../system/files.ts';
 import { stateDir } from '../system/folders.ts';
 import { replacement } from './replaced.ts';
+import { tendSnapshots } from './tend-snapshots.ts';
 import { timerOf } from './timer.ts';
 
 export type Swept = { repaired: string[]; dismantled: string[]; pruned: string[]; problems: string[] };
@@ -39,6 +40,8 @@ export async function sweep(now: number, thorough = false): Promise<Swept> {
   }
   const stamp = join(stateDir(), 'pruned');
   if (existsSync(stateDir())) {
+    // Before pruning, as old jobs and sessions say where the repositories are.
+    swept.problems.push(...(await tendSnapshots(now, thorough)));
     if (!thorough && now - changedAt(stamp) < DAY) return swept;
     try {
       swept.pruned = prune(now - loadSettings().keepDays * DAY);
