@@ -112,6 +112,8 @@ const Run = v.object({
   verification: v.optional(v.object({ failure: v.optional(text), output: text, fingerprint: v.optional(text) })),
   /** Why the agent was sent back, until it has answered that. */
   feedback: v.optional(text),
+  /** Which secrets an attempt had only a placeholder for. */
+  lostSecrets: v.optional(text),
   lastMessage: v.optional(text),
 });
 

@@ -1,3 +1,4 @@
+import { redact } from '../secrets/redact.ts';
 import { capitalized, count, oneLine, someOf } from '../system/text.ts';
 import type { Run } from './job.ts';
 import type { Entry } from './store.ts';
@@ -18,7 +19,7 @@ export function outcomeOf({ job, verdict }: Entry): string | undefined {
   const { run, terms } = job ?? {};
   const basis =
     terms?.verify && verifiedOf(run)
-      ? `Done: \`${oneLine(terms.verify, 200)}\` passed.`
+      ? `Done: \`${oneLine(redact(terms.verify), 200)}\` passed.`
       : 'The agent says it is done; not checked.';
   return basis + changedTests(run?.changedTests ?? []);
 }

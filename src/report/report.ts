@@ -75,6 +75,7 @@ async function gather(entry: Entry, now: number): Promise<Report> {
       return undefined;
     }
   };
+  if (run?.lostSecrets) report.notes.push(run.lostSecrets);
   const present = existsSync(job.project);
   if (!present) report.notes.push('The project folder no longer exists.');
   if (run) {

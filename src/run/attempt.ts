@@ -88,6 +88,7 @@ export async function attempt(
     const run: Run = {
       ...job.run,
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
+      lostSecrets: loss ?? job.run.lostSecrets,
       lastMessage: seen.lastText ? clip(redact(readVerdictIn(seen.lastText).rest), 8000) : job.run.lastMessage,
     };
     const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed);
