@@ -34,7 +34,7 @@ export function rulesFor(job: Job): string {
 
   return `# Unattended run
 
-The user is away and cannot answer. Make the reasonable choice and note it. When a call is refused, do not reach the same end by another route. To wait for a slow command, give it run_in_background and a timeout that is long enough, and end your turn with no OVERTIME line: you are woken when it ends. What still runs when you finish is stopped.
+The user is away and cannot answer. Make the reasonable choice and note it. When a call is refused, do not reach the same end by another route. To wait for a slow command, the main agent gives it run_in_background and ends its turn with no OVERTIME line, and is woken when it ends. A subagent sees its commands through before it reports. What still runs when you finish is stopped.
 
 ## Rules
 
