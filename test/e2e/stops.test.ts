@@ -1,18 +1,22 @@
 import { expect, test } from 'vitest';
-import { inSeconds, inTurn } from '../support/mock-api.ts';
+import { inSeconds } from '../support/mock-api.ts';
 import { DONE, isRun, night } from '../support/night.ts';
 import { dueAt, models, NEXT_MONTH, spendCap } from '../support/stops.ts';
 
 test('a background session that hits a limit is resumed, with no tool that it was denied', async (context) => {
   const world = await night(context);
   const { box, claude, api } = world;
-  api.answer = (request) => (isRun(request) ? DONE : { kind: 'five_hour', resetsAt: inSeconds(3) });
   box.defer(() => box.run(claude.file, ['daemon', 'stop', '--any']));
-  await box.run(claude.file, ['--bg', 'Build the parser', '--disallowedTools', 'WebFetch'], { reject: true });
+  // Once the service is up, a session is given to a spare process, whose own arguments say nothing.
+  await box.run(claude.file, ['--bg', 'Say hello'], { reject: true });
+  await expect.poll(() => api.requests.length).toBe(1);
+  expect(api.requests[0].body.tools.map(({ name }) => name)).toContain('Write');
+  api.answer = (request) => (isRun(request) ? DONE : { kind: 'five_hour', resetsAt: inSeconds(3) });
+  await box.run(claude.file, ['--bg', 'Build the parser', '--disallowedTools', 'Write'], { reject: true });
   const job = await world.ended((await world.armed()).id);
   expect(job).toMatchObject({ state: 'done', origin: 'automatic', task: 'Build the parser' });
   expect(world.runs()).toHaveLength(1);
-  expect(world.runs()[0].body.tools.map(({ name }) => name)).not.toContain('WebFetch');
+  expect(world.runs()[0].body.tools.map(({ name }) => name)).not.toContain('Write');
 });
 
 test('a spend banner waits for the full window behind it, and says what the job cannot do', async (context) => {
@@ -30,8 +34,12 @@ test('a spend banner waits for the full window behind it, and says what the job 
 
 test('a run waits for the window behind a spend banner, and is blocked if none is full', async (context) => {
   const world = await night(context);
-  const resetsAt = inSeconds(6);
-  const job = await world.run(inTurn(spendCap(resetsAt, 1, NEXT_MONTH), spendCap(inSeconds(3600), 0.1)));
+  let resetsAt = 0;
+  const job = await world.run(() => {
+    if (resetsAt) return spendCap(inSeconds(3600), 0.1);
+    resetsAt = inSeconds(3);
+    return spendCap(resetsAt, 1, NEXT_MONTH);
+  });
   expect(world.runs()).toHaveLength(2);
   expect(world.runs()[1].at).toBeGreaterThan(resetsAt * 1000);
   expect(job).toMatchObject({ state: 'blocked', reason: expect.stringContaining('spend limit') });
@@ -44,8 +52,12 @@ test("another provider's limit is waited out, in a session and in a run", async 
     return { kind: '429', text: `[1308][Usage limit reached for 5 hour. Your limit will reset at ${time}][a1b2]` };
   };
   const term = await world.claude.open();
-  const [soon, late] = [inSeconds(6), inSeconds(3 * 3600)];
-  world.api.answer = (request) => limit(isRun(request) ? late : soon);
+  const late = inSeconds(3 * 3600);
+  let soon = 0;
+  world.api.answer = (request) => {
+    soon ||= inSeconds(3);
+    return limit(isRun(request) ? late : soon);
+  };
   await term.submit('Build the parser');
   const { id } = await world.armed();
   await expect.poll(() => world.record(id).dueAt).toBe(late * 1000 + 1000);

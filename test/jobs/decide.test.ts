@@ -140,3 +140,28 @@ test('whatever is found, a run never starts early, beside another agent, or into
     { numRuns: 3000 },
   );
 });
+
+describe('a per-model limit', () => {
+  const opus = { kind: 'model', at: NOW - SECOND, resetsAt: NOW + HOUR };
+  const job = (fallbackModel, more) => ({ terms: { fallbackModel }, setup: { model: 'claude-opus-5-6' }, ...more });
+  const lifted = opus.resetsAt + 30 * SECOND;
+
+  test('is got round at once by another family of model, ahead of the built-in wait', () => {
+    expect(outcome(job('sonnet', { dueAt: NOW + 5 * HOUR }), { limit: opus })).toBe(opus.at);
+    expect(outcome(job('sonnet', { ...auto, limit: opus }), { ...armed, limit: opus })).toBe('copy');
+  });
+
+  test('is waited out if the fallback is of the same family, or a whole window is full too', () => {
+    expect(outcome(job('claude-opus-5-5'), { limit: opus })).toBe(lifted);
+    const windows = { sevenDay: { percent: 100, resetsAt: opus.resetsAt } };
+    expect(outcome(job('sonnet', { limit: opus }), { limit: opus, windows })).toBe(lifted);
+  });
+});
+
+test('an outage brings a job forward, but not past a limit that still holds or a time that the user named', () => {
+  const seen = { limit: { kind: 'outage', at: NOW } };
+  const dueAt = NOW + HOUR;
+  expect(outcome({ dueAt }, seen)).toBe(NOW + 2 * MINUTE);
+  expect(outcome({ dueAt, limit: { ...limit, resetsAt: dueAt } }, seen)).toBe(dueAt);
+  expect(outcome({ dueAt, namedWhen: true }, seen)).toBe(dueAt);
+});

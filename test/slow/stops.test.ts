@@ -23,7 +23,7 @@ test('a spend limit gets no job while a window has room, and one try when a menu
 });
 
 test('the user who gets through first after an outage keeps the session', async (context) => {
-  const world = await night(context, { config: { retryDelay: '2s' } });
+  const world = await night(context, { config: { retryDelay: '4s' } });
   const term = await world.claude.open();
   world.api.answer = ({ turn }) => (turn.includes('once more') ? { text: 'Back again.' } : { kind: '429' });
   await term.submit('Build the parser');
@@ -36,8 +36,11 @@ test('the user who gets through first after an outage keeps the session', async 
 
 test("a run falls back without using up a limit, and waits out the fallback model's own", async (context) => {
   const world = await night(context, { config: { maxRetries: 1 } });
-  const resetsAt = inSeconds(8);
-  const answer = () => (Date.now() < resetsAt * 1000 ? { kind: `seven_day_${models(world).at(-1)}`, resetsAt } : DONE);
+  let resetsAt = 0;
+  const answer = () => {
+    resetsAt ||= inSeconds(12);
+    return Date.now() < resetsAt * 1000 ? { kind: `seven_day_${models(world).at(-1)}`, resetsAt } : DONE;
+  };
   const job = await world.run(answer, ['--fallback-model', 'sonnet']);
   expect([job.state, models(world)]).toEqual(['done', ['opus', 'sonnet', 'opus']]);
 });
