@@ -21,7 +21,7 @@ test.for([
   expect(world.runs().length).toBeGreaterThanOrEqual(3);
   expect(world.runs().length).toBeLessThanOrEqual(most);
   expect(world.events(job.id).at(-1).type).toBe('snapshot');
-  expect(world.notifications()).toContain('needs-you: Its budget');
+  expect(world.notifications()).toContain('needs-you: Halted: Its budget');
 });
 
 test('an API key is capped by default, across attempts', async (context) => {
