@@ -20,7 +20,7 @@ const Outline = v.object({ ...Stored.entries, digests: v.record(v.string(), v.nu
 /** What describes one process, terminal or service, or would make a run wait, skip hooks or leave no transcript. */
 const PER_PROCESS = new RegExp(
   `^(${[
-    'CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT|PROJECT_DIR|ENV_FILE|PLUGIN_\\w+)',
+    'CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT|PROJECT_DIR|JOB_DIR|ENV_FILE|PLUGIN_\\w+)',
     'CLAUDE_CODE_(SESSION_\\w+|CHILD_\\w+|MESSAGING_\\w+|ENTRYPOINT|EXECPATH|SSE_PORT|RETRY_WATCHDOG\\w*|\\w+_FILE_DESCRIPTOR)',
     'CLAUDE_CODE_(SIMPLE|SAFE_MODE|SKIP_PROMPT_HISTORY)|OVERTIME_(JOB|WRAP\\w*|STATUS_BESIDE)',
     '_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|TMUX\\w*|STY|SSH_TTY|GPG_TTY|INVOCATION_ID|JOURNAL_STREAM|NOTIFY_SOCKET|XPC_\\w+',
