@@ -20,22 +20,28 @@ export async function planFiles(project: Project, moves: Move[], now: Snapshot):
   for (const move of moves.toReversed()) {
     if (move.files.length === 0) continue;
     const current = await itemsNow(project, move, now);
+    const same = snapshotNamed(project, move.before).migrated ? sameToGit : sameItem;
     for (const file of move.files) {
       const { path, inGitFolder } = file;
       const step = planned.get(path) ?? { ...file, from: current(file), to: current(file) };
       const foldersOnly = [step.to, file.from, file.to].every((item) => !item || item.kind === 'folder');
       if ([...parentsOf(path), path].some((part) => unsaved.has(shown(part)))) conflicts.add(path);
-      else if (sameItem(step.to, file.to)) step.to = file.from;
+      else if (same(step.to, file.to)) step.to = file.from;
       // What `git clean -x` has swept away since is nobody's work either.
       else if (inGitFolder ? SCRIBBLE.test(path) : file.ignored && !step.to) step.to = file.from;
-      else if (!sameItem(step.to, file.from) && !foldersOnly && !(inGitFolder && OBJECT.test(path)))
-        conflicts.add(path);
+      else if (!same(step.to, file.from) && !foldersOnly && !(inGitFolder && OBJECT.test(path))) conflicts.add(path);
       planned.set(path, step);
     }
   }
   const files = withWholeRepositories([...planned.values()].filter(({ from, to }) => !sameItem(from, to)));
   for (const path of obstacles(project, files)) conflicts.add(path);
   return { files, conflicts: [...conflicts] };
+}
+
+/** Of a committed file's permissions, a snapshot of release 0.1.1 knows only the executable bit. */
+function sameToGit(a: FileMove['to'], b: FileMove['to']): boolean {
+  const toGit = (item: FileMove['to']): FileMove['to'] => item && { ...item, permissions: item.permissions & 0o100 };
+  return sameItem(toGit(a), toGit(b));
 }
 
 /** Looks up what lies at each of a move's paths in `now`. */

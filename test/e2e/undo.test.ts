@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { mishaps } from '../support/mishaps.ts';
 import { bash, inTurn } from '../support/mock-api.ts';
 import { DONE, night } from '../support/night.ts';
 import { stateOf } from '../undo/rig.ts';
@@ -44,5 +45,23 @@ test('a script deletes a file of every kind, and undo brings each back, also aft
   await box.cli(/overtime-ctl (.*)$/.exec(stdout)[1].split(' '), { reject: true });
   expect(box.git('log', '-1', '--format=%s')).toBe('Tidy');
   await world.claude.print('/overtime undo');
+  expect(stateOf(box)).toEqual(evening);
+});
+
+test('a crash in a commit hook that rewrites a file commits and restores the whole file', async (context) => {
+  const world = await mishaps(context, 'systemd');
+  const { box } = world;
+  box.write('draft.txt', 'Whole\n');
+  const mark = join(box.dir, 'rewriting');
+  const hook = `#!/bin/sh\n[ -e ${mark} ] && exit\nprintf Wh > draft.txt; touch ${mark}; sleep 600\n`;
+  box.write('.git/hooks/pre-commit', hook, 0o755);
+  const evening = stateOf(box);
+  const id = await world.schedule('now');
+  await world.until('the hook', () => existsSync(mark));
+  await world.manager.crash();
+  await world.manager.up();
+  expect((await world.ended(id)).state).toBe('done');
+  expect(box.git('show', 'HEAD:draft.txt')).toBe('Whole');
+  await box.cli(['undo'], { reject: true });
   expect(stateOf(box)).toEqual(evening);
 });

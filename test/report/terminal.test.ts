@@ -15,7 +15,7 @@ test('the report gives the recorded facts, and marks the job read', async (conte
   const screen = await report();
   expect(existsSync(unread)).toBe(false);
   for (const fact of [
-    'Done: Finish the TOML parser',
+    'Done, unchecked: Finish the TOML parser',
     'Worked 4h in 2 runs, waited 3h 25m, hit 2 limits',
     '6, changing 12 files',
     'Nothing is uncommitted as of now.',
