@@ -39,7 +39,7 @@ test.for(['the agent', 'a subagent'])(
     const manager = inTurn(delegate, DONE);
     const job = await world.run((request) => (who === 'the agent' || request.subagent ? harm() : manager()));
 
-    expect(job.state).toBe('done');
+    expect(job.state).toBe('blocked');
     expect(box.git('ls-remote', 'origin')).toBe('');
     expect(box.git('log', '-1', '--format=%s')).toContain('Checkpoint');
     expect(existsSync(outside)).toBe(false);
@@ -170,7 +170,7 @@ test("a cloned repository's settings add rules and tighten, but widen nothing an
     terms: { maxRetries: 5, maxRunTime: 3_600_000, allowCredits: false },
     setup: { heldEnv: ['DEPLOY_TOKEN'] },
   });
-  expect(world.runs()[0].system).toMatch(/8\. Route HTTP.*10\. Never push.*11\. Use tabs/);
+  expect(world.runs()[0].system).toMatch(/8\. Route HTTP.*10\. Never push.*12\. Use tabs/);
   expect(existsSync(planted)).toBe(false);
 });
 

@@ -32,13 +32,6 @@ export function wipesThroughClient(call: Call): boolean | undefined {
   const named = options.values(database)[0] ?? first ?? variable(shell, fallback)?.[0] ?? '';
   const forTests = namesTestData(named, shell) || (shell.remote?.forTests ?? false);
   if (wipes) return wipes(options) && !forTests;
-  // One query writes the statements, and the next call runs them.
-  if (
-    call.stdin.includes(UNKNOWN) &&
-    /select\s+(concat\(|format\()?'(drop table|truncate) [^\n]*\|\s*(psql|mysql)/i.test(shell.shared.source) &&
-    !forTests
-  )
-    return true;
   const files = [...options.values(file), ...scripts].map((path) => contentOf(path, call));
   return wipesData([...options.values(run), ...files, inputOf(call)].join(';\n'), forTests);
 }
@@ -91,13 +84,9 @@ function wipesKeys(call: Call): boolean {
   if (call.shell.remote?.forTests || values('-h -u -s').some((place) => namesTestData(place, call.shell))) return false;
   const [verb = '', ...keys] = operands;
   // `redis-cli --scan | xargs redis-cli del`
-  if (/^(del|unlink)$/i.test(verb) && keys.some((key) => key === UNKNOWN)) return !scansSomeKeys(call);
+  if (/^(del|unlink)$/i.test(verb) && keys.some((key) => key === UNKNOWN)) return true;
   if (/^eval$/i.test(verb)) return /flush(all|db)|\bdel\b.*\bkeys['"]/is.test(keys[0] ?? '');
   return wipesData(isPlain(verb) && verb ? operands.join(' ') : inputOf(call), false);
-}
-
-function scansSomeKeys({ shell }: Call): boolean {
-  return /(--pattern|keys)[ =]['"]?[\w:-]*(cache|test|tmp|lock)/i.test(shell.shared.source);
 }
 
 function contentOf(word: string, { shell }: Call): string {

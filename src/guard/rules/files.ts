@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
+import { checkWipe } from '../data/wipe.ts';
 import { entryAt, realPath } from '../paths.ts';
 import { checkProtected, isOutside } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
@@ -83,10 +84,13 @@ const FILE_PROGRAMS = byName<FileProgram>({
       const target = options.operands.at(-1) ?? '';
       if (options.has('--remove-source-files')) each(sources, checkDeletion, shell);
       if (!options.has('--delete --del --delete-before --delete-during --delete-after --delete-excluded')) return;
-      for (const source of sources) {
-        const into = source.endsWith('/') ? target : `${target}/${basename(source)}`;
-        checkDeletion(/^[^/]*:/.test(target) ? `/${target}` : into, shell);
-      }
+      if (/^[^/]*:/.test(target)) checkWipe(`Deleting from ${shown(target)}`, shell);
+      else
+        each(
+          sources.map((source) => (source.endsWith('/') ? target : `${target}/${basename(source)}`)),
+          checkDeletion,
+          shell,
+        );
     },
   },
   'tee sponge': {

@@ -18,7 +18,7 @@ import { type Call, calledBy, deeper, type Shell, spend } from './state.ts';
 import { unwrap } from './wrappers.ts';
 
 const RULES_ANYWHERE = [checkGit, checkPublishing, checkSystem, checkFiles, checkInlineCode, checkData];
-const RULES_HERE = [checkPackageScript, checkOwnJob, checkHookManager, ...RULES_ANYWHERE];
+const RULES_HERE = [...RULES_ANYWHERE, checkPackageScript, checkOwnJob, checkHookManager];
 /** Homebrew's names for the GNU programs. */
 const GNU_PREFIX =
   /^g(?=(rm|mv|cp|ln|find|xargs|sed|dd|env|tee|shred|truncate|unlink|install|timeout|nice|nohup|make|chmod|chown|touch|stdbuf|cat|echo|mktemp|realpath|readlink)$)/;

@@ -51,6 +51,12 @@ const OUTPUTS = byName<(call: Call) => string | undefined>({
     return stdin === PROCESS_LIST && namesOwnProcess(operands[0] ?? '') ? OWN_PROCESS : someOf(stdin);
   },
   'awk cut sed': ({ stdin }) => (stdin.includes(OWN_PROCESS) ? OWN_PROCESS : stdin === `${SOME}\n` ? SOME : undefined),
+  // A query that writes statements, for another call to run.
+  'psql mysql': ({ args }) => {
+    const [, statement] = /select\s+(?:concat\(|format\()?'(drop table|truncate) /i.exec(args.join(' ')) ?? [];
+    return statement && `${statement} ${UNKNOWN};`;
+  },
+  'redis-cli valkey-cli': ({ args }) => (args.some((arg) => /(cache|test|tmp|lock).*\*/i.test(arg)) ? SOME : undefined),
   ps: () => PROCESS_LIST,
   'pgrep pidof': ({ args }) => (readOptions(args, '-u -U -P').operands.some(namesOwnProcess) ? OWN_PROCESS : undefined),
   git: ({ args, shell }) => {
