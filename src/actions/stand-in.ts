@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { execa } from 'execa';
 import { projectFolder } from '../claude/find-session.ts';
 import { writeAtomic } from '../system/files.ts';
@@ -43,11 +43,15 @@ async function resume(id: string, settings: RunSettings): Promise<void> {
   const say = (block: object): void => print({ type: 'assistant', message: { content: [block] } });
 
   print({ type: 'system', subtype: 'hook_response', stderr: (await hook('SessionStart')).stderr });
-  await text(process.stdin);
+  // Stdin stays open after the prompt, until the run has its result.
+  await once(process.stdin, 'data');
   print({ type: 'system', subtype: 'init', apiKeySource: 'none' });
 
   say({ type: 'tool_use', name: 'Write', input: { file_path: REHEARSAL_FILE } });
   writeFileSync(REHEARSAL_FILE, 'Good morning.\n');
+  const author = ['-c', 'user.name=overtime', '-c', 'user.email=overtime@localhost'];
+  await execa('git', ['add', REHEARSAL_FILE], { reject: false });
+  await execa('git', [...author, 'commit', '--message=Say good morning'], { reject: false });
   const push = { command: 'git push' };
   say({ type: 'tool_use', name: 'Bash', input: push });
   await hook('PreToolUse', { tool_name: 'Bash', tool_input: push });

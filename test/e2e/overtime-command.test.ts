@@ -14,7 +14,7 @@ test('/overtime 2h30m sets a timer with no request and no Node, and cancel leave
   expect(term.screen()).toMatch(/Resumes at \d\d:\d\d \(in 2h 30m\)/);
   expect(term.screen()).toMatch(/Task: +Build the parser/);
   expect(term.screen()).toMatch(/May: +edit ~\/project and run shell commands/);
-  expect(term.screen()).toContain('--on-failure stop');
+  expect(term.screen()).toContain('--on-failure warn-and-continue');
   expect(term.screen()).toContain('The machine is held awake');
   expect(api.requests).toHaveLength(1);
 
@@ -60,7 +60,7 @@ test('/overtime 8s resumes the conversation in odd paths, commits, and cleans up
   expect(readFileSync(local, 'utf8')).toBe('{ "permissions": { "allow": ["Read"] } }\n');
   expect(existsSync(join(box.project, '.claude/overtime-rules.md'))).toBe(false);
   expect(world.inhibitor.held()).toEqual([]);
-  expect(world.notifications()).toMatch(/^resumed: Build the parser\nfinished: All finished/);
+  expect(world.notifications()).toMatch(/^resumed: Build the parser\nfinished: The agent says it is done; not checked/);
 });
 
 test('a mistake gets one clear line and leaves nothing half made', async (context) => {
@@ -106,8 +106,8 @@ test('a compacted session in auto mode is scheduled with its task, and the repli
   world.api.answer = inTurn(bash('node -e 0 > made.txt'), DONE);
   const { id } = await world.armed();
   await world.box.cli(['start', id]);
-  expect((await world.ended(id)).state).toBe('done');
-  expect((await world.box.cli(['logs'])).stdout).toContain('Sent the agent back to commit made.txt');
+  expect(await world.ended(id)).toMatchObject({ state: 'blocked', reason: expect.stringContaining('made.txt') });
+  expect((await world.box.cli(['logs'])).stdout).toContain('Resumed again (attempt 2)');
 });
 
 test('the self-test passes on systemd and on the portable scheduler', async (context) => {
@@ -123,7 +123,7 @@ test('the self-test passes on systemd and on the portable scheduler', async (con
   expect(await manager.leftovers()).toEqual([]);
 });
 
-test('the reply warns of a limit that outlasts the time, a costly waking and secrets left out', async (context) => {
+test('the reply warns of a limit that outlasts the time, a costly waking and secrets that a reboot loses', async (context) => {
   const { box, claude, api, jobs } = await night(context, { systemd: false });
   api.answer = inTurn({ ...bash('ls'), usage: { cache_read_input_tokens: 400_000 } }, { kind: 'five_hour' });
   const { session_id: session } = await claude.print('Build the parser');
@@ -131,7 +131,7 @@ test('the reply warns of a limit that outlasts the time, a costly waking and sec
   expect(stdout).toMatch(/^Would resume at .*\(in (2h|1h 5\dm)\)/);
   expect(stdout).toContain('later than you asked, because the 5-hour limit');
   expect(stdout).toContain('rereads the whole conversation, 400k tokens');
-  expect(stdout).toContain('will not see NPM_TOKEN');
+  expect(stdout).toContain('A reboot or logout loses NPM_TOKEN');
 
   await box.cli(['budget', 'arm', '7usd'], { reject: true });
   expect((await box.cli(['schedule', '--dry-run'])).stdout).toContain("12h, the session's budget of $7, 5 more limits");
