@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { unlessMissing } from '../system/files.ts';
 import { tryJson } from '../system/json.ts';
+import { backgroundFlags } from './background.ts';
 import { claudePid } from './own-process.ts';
 
 const PATH_FLAGS = ['--settings', '--mcp-config', '--plugin-dir'];
@@ -11,6 +12,8 @@ const MOST_WORDS = 300;
 
 /** The arguments of the Claude Code that started this hook. */
 export function claudeArguments(cwd: string): string[] {
+  const background = backgroundFlags();
+  if (background) return background;
   const pid = claudePid();
   if (!pid) return [];
   if (process.platform === 'linux') {
