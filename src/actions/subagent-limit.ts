@@ -1,7 +1,8 @@
 import { describeLimit } from '../limits/limit.ts';
 import { limitInText } from '../limits/text.ts';
 import { draftResumeNote } from '../run/project-files.ts';
-import { inspect, uncommitted } from '../snapshots/repository.ts';
+import { type Project, projectAt } from '../snapshots/project.ts';
+import { inspect, type Uncommitted, uncommitted } from '../snapshots/repository.ts';
 import { IN_HOME, takeSnapshotAndList } from '../snapshots/take.ts';
 import { formatMoment } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
@@ -14,15 +15,9 @@ export async function rescueSubagentWork(failure: string, cwd: string, now: numb
   const limit = limitInText(failure, now);
   if (!limit || limit.kind === 'backoff') return undefined;
 
-  const position = await inspect(cwd);
-  const top = position?.top ?? cwd;
-  const { saved, changes } = await takeSnapshotAndList(top, `a subagent hit the ${describeLimit(limit)}`).then(
-    ({ snapshot, changes }) => ({
-      saved: snapshot ? `The work is saved in snapshot ${snapshot.name}.` : `There is no snapshot, as ${IN_HOME}.`,
-      changes,
-    }),
-    async (error: unknown) => ({ saved: `The snapshot failed: ${messageOf(error)}`, changes: await uncommitted(top) }),
-  );
+  const project = await projectAt(cwd);
+  const top = project?.top ?? cwd;
+  const { saved, changes, position } = await saveWork(project, `a subagent hit the ${describeLimit(limit)}`);
   const reset = limit.resetsAt
     ? `${new Date(limit.resetsAt).toISOString()}, local time ${formatMoment(limit.resetsAt, now)}`
     : 'not known';
@@ -53,4 +48,17 @@ Review the uncommitted files, commit what is sound, and finish that piece.
 2. Commit your work.
 3. Replace the draft in ${top}/.claude/RESUME.md with what is done, what remains, the reset time and the next step.
 4. Go on sequentially, with no parallel subagents, one commit at a time.`;
+}
+
+type Work = { saved: string; changes: Uncommitted[]; position?: { branch?: string; head?: string } };
+
+async function saveWork(project: Project | undefined, reason: string): Promise<Work> {
+  if (!project) return { saved: `There is no snapshot, as ${IN_HOME}.`, changes: [] };
+  try {
+    const { snapshot, changes } = await takeSnapshotAndList(project, reason);
+    return { saved: `The work is saved in snapshot ${snapshot.name}.`, changes, position: snapshot };
+  } catch (error) {
+    const [changes, position] = await Promise.all([uncommitted(project.top), inspect(project.top)]);
+    return { saved: `The snapshot failed: ${messageOf(error)}`, changes, position };
+  }
 }

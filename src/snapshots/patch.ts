@@ -13,22 +13,31 @@ import type { Snapshot } from './store.ts';
 const LARGEST_IN_PATCH = 1024 * 1024;
 const MOST_ARGUMENTS = 500;
 
-/** Writes what needs only git to read: a patch of the tracked changes that hold no secret, and the status beside it. */
-export async function writePatch(project: Project, snapshot: Snapshot, status: Status | undefined): Promise<void> {
+type Patch = { status: Status; bytes: Buffer; leftOut: RawPath[] };
+
+/** The tracked changes that hold no secret. */
+export async function makePatch(repo: Repository, status: Status): Promise<Patch> {
+  const tracked = status.changes.filter(({ code }) => code !== '??');
+  const fit = new Set(tracked.filter((change) => isFit(repo.top, change)).map(({ path }) => path));
+  // Removed lines and context can hold a secret too.
+  const parts = (await diffs(repo, status.head, fit)).filter(({ text }) => !holdsSecret(text));
+  const patched = new Set(parts.map(({ path }) => path));
+  return {
+    status,
+    bytes: Buffer.from(parts.map(({ text }) => text).join(''), 'latin1'),
+    leftOut: tracked.map(({ path }) => path).filter((path) => !patched.has(path)),
+  };
+}
+
+/** Leaves in the project what needs only git to read: the patch, and the status beside it. */
+export function writePatch(project: Project, snapshot: Snapshot, { status, bytes, leftOut }: Patch): void {
   const files = patchFiles(project, snapshot.name);
-  if (!files || !status || !('gitDir' in project) || existsSync(files.patch)) return;
+  if (!files || existsSync(files.patch)) return;
   // npm reads no exclusion of git's but .gitignore, and prefers its own file to that.
   for (const file of ['.gitignore', '.npmignore'].map((name) => join(project.top, PATCH_FOLDER, name)))
     if (!existsSync(file)) writeAtomic(file, '*\n', { durable: false });
-
-  const tracked = status.changes.filter(({ code }) => code !== '??');
-  const fit = new Set(tracked.filter((change) => isFit(project.top, change)).map(({ path }) => path));
-  // Removed lines and context can hold a secret too.
-  const parts = (await diffs(project, status.head, fit)).filter(({ text }) => !holdsSecret(text));
-  const patched = new Set(parts.map(({ path }) => path));
-  const leftOut = tracked.map(({ path }) => path).filter((path) => !patched.has(path));
   writeAtomic(files.status, describe(snapshot, status, leftOut), { durable: false });
-  writeAtomic(files.patch, Buffer.from(parts.map(({ text }) => text).join(''), 'latin1'), { durable: false });
+  writeAtomic(files.patch, bytes, { durable: false });
 }
 
 /** Undefined where a link, which a cloned repository could bring, would lead out of the project. */

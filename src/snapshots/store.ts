@@ -32,7 +32,7 @@ export type Snapshot = v.InferOutput<typeof Snapshot>;
 
 /** In the order of taking, which holds even when the clock is set back. Newest first. */
 const Catalog = v.object({ version: v.literal(2), top: v.string(), snapshots: v.array(Snapshot) });
-export type Catalog = v.InferOutput<typeof Catalog>;
+type Catalog = v.InferOutput<typeof Catalog>;
 
 const SETTINGS = {
   'core.compression': '1',

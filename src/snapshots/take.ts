@@ -4,21 +4,22 @@ import { excludeIn } from './exclude.ts';
 import { git } from './git.ts';
 import { migrate } from './migrate.ts';
 import { isOwnFile } from './own-files.ts';
-import { writePatch } from './patch.ts';
+import { makePatch, writePatch } from './patch.ts';
 import { shown } from './paths.ts';
 import { type Project, projectAt } from './project.ts';
 import { tidy } from './prune.ts';
 import { listed, type Uncommitted } from './repository.ts';
 import { stagedOf } from './staged.ts';
 import { readStatus, type Status } from './status.ts';
-import { type Cache, readCache, writeCache } from './store/cache.ts';
-import { isOwnGit, type Survey, survey } from './store/survey.ts';
+import { readCache, writeCache } from './store/cache.ts';
+import { type Survey, survey } from './store/survey.ts';
 import { writeTree } from './store/write.ts';
 import { freeName, listSnapshots, nameFor, refOf, type Snapshot, storeOf, withStore, writeCatalog } from './store.ts';
 
 /** Why a session there has no snapshot. */
 export const IN_HOME = 'the session is in your home folder or above it, not in a project';
 
+type Options = { patch?: boolean };
 type Saved = { snapshot: Snapshot; status?: Status };
 
 /** Saves the project around `dir`, changing none of it. Undefined in the home folder and above. */
@@ -28,17 +29,15 @@ export async function takeSnapshot(
   env?: NodeJS.ProcessEnv,
 ): Promise<Snapshot | undefined> {
   const project = await projectAt(dir, env);
-  return project && (await take(project, reason, writePatch)).snapshot;
+  return project && (await take(project, reason, { patch: true })).snapshot;
 }
 
 /** As `takeSnapshot`, with what `uncommitted` would list, which in a large tree is dear to ask twice. */
 export async function takeSnapshotAndList(
-  dir: string,
+  project: Project,
   reason: string,
-): Promise<{ snapshot?: Snapshot; changes: Uncommitted[] }> {
-  const project = await projectAt(dir);
-  if (!project) return { changes: [] };
-  const { snapshot, status } = await take(project, reason, writePatch);
+): Promise<{ snapshot: Snapshot; changes: Uncommitted[] }> {
+  const { snapshot, status } = await take(project, reason, { patch: true });
   return { snapshot, changes: status ? listed(status) : [] };
 }
 
@@ -55,7 +54,8 @@ export async function surveySnapshot(
   const project = await projectAt(dir, env);
   if (!project) return { none: IN_HOME };
   try {
-    return { unsaved: skippedIn((await look(project)).found).map((path) => join(project.top, path)) };
+    const [status, cache] = await Promise.all([statusOf(project), readCache(project)]);
+    return { unsaved: skippedIn(survey(project, cache, status?.ignored)).map((path) => join(project.top, path)) };
   } catch (error) {
     return { none: messageOf(error) };
   }
@@ -68,8 +68,11 @@ export async function refreshed({ top, env }: Project): Promise<Project> {
 }
 
 /** For a caller that holds the store. Reuses the newest snapshot if nothing has changed since. */
-export async function save(project: Project, reason: string, beside?: typeof writePatch): Promise<Saved> {
-  const { status, cache, found } = await look(project);
+export async function save(project: Project, reason: string, { patch }: Options = {}): Promise<Saved> {
+  const [status, cache] = await Promise.all([statusOf(project), readCache(project)]);
+  // Git works on this while the folders are read.
+  const made = patch && status && 'gitDir' in project ? makePatch(project, status).catch(() => undefined) : undefined;
+  const found = survey(project, cache, status?.ignored);
   const all = listSnapshots(project);
   const at = Date.now();
   const name = freeName(nameFor(at), all);
@@ -94,25 +97,27 @@ export async function save(project: Project, reason: string, beside?: typeof wri
     writeCatalog(project, [snapshot, ...all]);
   }
   // The work is safe by now, also in a project that cannot be written to.
-  await Promise.allSettled([beside?.(project, snapshot, status), writeCache(project, tree, found.listing)]);
-  return { snapshot, status };
+  const saved = { snapshot, status };
+  await Promise.allSettled([
+    made?.then((ready) => ready && writePatch(project, saved.snapshot, ready)),
+    writeCache(project, tree, found.listing),
+  ]);
+  return saved;
 }
 
-async function take(project: Project, reason: string, beside?: typeof writePatch): Promise<Saved> {
+async function take(project: Project, reason: string, options?: Options): Promise<Saved> {
   // What cannot be moved or pruned now is tried again next time.
   if ('gitDir' in project) await Promise.allSettled([excludeIn(project), migrate(project)]);
-  const saved = await withStore(project, () => save(project, reason, beside));
+  const saved = await withStore(project, () => save(project, reason, options));
   await tidy(project, Date.now()).catch(() => {});
   return saved;
 }
 
-async function look(project: Project): Promise<{ status?: Status; cache: Cache; found: Survey }> {
-  // A repository that git cannot read is saved as plain files.
-  const asked = 'gitDir' in project ? readStatus(project).catch(() => undefined) : undefined;
-  const [status, cache] = await Promise.all([asked, readCache(project)]);
-  return { status, cache, found: survey(project, cache, status?.ignored) };
+/** A repository that git cannot read is saved as plain files. */
+async function statusOf(project: Project): Promise<Status | undefined> {
+  return 'gitDir' in project ? readStatus(project).catch(() => undefined) : undefined;
 }
 
 function skippedIn({ tooLarge, unreadable }: Survey): string[] {
-  return [...tooLarge, ...unreadable].filter((path) => !isOwnGit(path)).map(shown);
+  return [...tooLarge, ...unreadable].map(shown);
 }

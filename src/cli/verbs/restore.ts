@@ -13,10 +13,10 @@ import { isOwnGit } from '../../snapshots/store/survey.ts';
 import { listSnapshots, type Snapshot } from '../../snapshots/store.ts';
 import { formatMoment } from '../../system/clock.ts';
 import { table } from '../../system/columns.ts';
-import { Failure, Misuse } from '../../system/errors.ts';
+import { Failure, Misuse, messageOf } from '../../system/errors.ts';
 import { listDir, makePrivateDir } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
-import { count, oneLine } from '../../system/text.ts';
+import { count, oneLine, printable } from '../../system/text.ts';
 import { show } from '../output.ts';
 
 const NONE = 'This project has no snapshots. overtime takes one at every limit and before every run.';
@@ -51,7 +51,10 @@ export function define(command: Command): void {
 async function projectHere(): Promise<Project> {
   const { env } = process;
   const repo = await workTreeAround(process.cwd(), env);
-  if (repo) await migrate(repo);
+  if (repo)
+    await migrate(repo).catch((error: unknown) =>
+      console.error(printable(`Old snapshots are still under refs/overtime: ${messageOf(error)}`)),
+    );
   const here = (await projectAt(process.cwd())) ?? { top: process.cwd(), env };
   if ('gitDir' in here) return here;
   const around = storedProjects(env).filter(({ top }) => isWithin(here.top, top));

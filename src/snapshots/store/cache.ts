@@ -6,10 +6,11 @@ import { git, joinZ, type Place, splitZ } from '../git.ts';
 import { childOf, lookAt, type RawPath } from '../paths.ts';
 import type { Project } from '../project.ts';
 import { listSnapshots, storeDir, storeOf } from '../store.ts';
-import { type Folder, identity, isSettled, type Listing } from './walk.ts';
+import { type File, type Folder, identity, isSettled, type Listing } from './walk.ts';
 
 /** Git looks at files several times faster than Node does, but rewriting its index only pays for this many. */
 const WORTH_INDEXING = 1000;
+const UNINDEXABLE = /(^|\/)\.git(modules)?(\/|$)/i;
 
 /** What the snapshot with this `tree` holds, so that the next one reads only what has changed. */
 export type Cache = { tree?: string; known: Listing; suspects: Map<RawPath, Set<RawPath>> };
@@ -49,12 +50,13 @@ export async function writeCache(project: Project, tree: string, listing: Listin
   // First, so that after a crash the index vouches for no file that is newer than the cache.
   write(indexed);
 
-  const ready = [...listing]
-    .flatMap(([folder, { files }]) =>
-      files.filter((file) => file[3] && isSettled(file[3])).map((file) => ({ path: childOf(folder, file[0]), file })),
-    )
-    // An index cannot hold these.
-    .filter(({ path }) => !/(^|\/)\.git(modules)?(\/|$)/i.test(path));
+  const ready: { path: RawPath; file: File }[] = [];
+  for (const [folder, { files }] of listing) {
+    if (UNINDEXABLE.test(folder)) continue;
+    for (const file of files)
+      if (file[3] && isSettled(file[3]) && !UNINDEXABLE.test(file[0]))
+        ready.push({ path: childOf(folder, file[0]), file });
+  }
   if (ready.length < WORTH_INDEXING) return;
   for (const name of indexed ? ['index.lock'] : ['index.lock', 'index']) rmSync(join(dir, name), { force: true });
   // In order, because git inserts each path into a sorted array.

@@ -6,7 +6,7 @@ import { SYMLINK } from '../status.ts';
 
 /** What lay at a path. The `oid` is that of a file's bytes or a link's target. */
 export type Item = { kind: 'file' | 'link' | 'folder'; permissions: number; oid: string };
-export type Shape = Omit<Item, 'oid'>;
+type Shape = Omit<Item, 'oid'>;
 
 export function sameItem(a: Item | undefined, b: Item | undefined): boolean {
   return a?.kind === b?.kind && a?.permissions === b?.permissions && a?.oid === b?.oid;

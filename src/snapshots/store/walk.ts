@@ -51,11 +51,14 @@ export function walk(top: string, guide: Guide, root: RawPath = ''): Walk {
     const suspects = guide.suspects.get(path);
     const isCurrent = (file: File): boolean => file[3] === undefined && !suspects?.has(file[0]);
     const same = known?.stamp === stamp && isSettled(stamp) && known.unreadable.length === 0;
+    if (same && (OBJECTS.test(path) || known.files.every(isCurrent))) {
+      count(known.files.length + known.folders.length);
+      return known;
+    }
     const names = same
       ? [...known.files.map(([name]) => name), ...known.folders]
       : readdirSync(onDisk(top, path), 'latin1');
     count(names.length);
-    if (same && (OBJECTS.test(path) || known.files.every(isCurrent))) return known;
 
     const files = new Map(known?.files.map((file) => [file[0], file]));
     const folder: Folder = { mode: stats.mode, stamp, files: [], folders: [], unreadable: [] };
