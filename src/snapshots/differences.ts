@@ -2,7 +2,7 @@ import { git, splitZ } from './git.ts';
 import { isUnder, lookAt, type RawPath } from './paths.ts';
 import type { Project } from './project.ts';
 import { escaped, fromTree, type Item } from './store/names.ts';
-import { readBlob, readManifest } from './store/objects.ts';
+import { readManifest } from './store/objects.ts';
 import { isOwnGit } from './store/survey.ts';
 import { type Snapshot, storeOf } from './store.ts';
 
@@ -73,11 +73,6 @@ export async function itemsIn(
     const { path, item } = fromTree(name, mode, oid);
     return { path, to: item };
   });
-}
-
-/** A file's bytes, or a link's target. */
-export function readItem(project: Project, { oid }: Item): Promise<Buffer> {
-  return readBlob(storeOf(project), oid);
 }
 
 /** Format 1 knew no ignored files, no git folders, and of a committed file's permissions only the executable bit. */

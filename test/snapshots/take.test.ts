@@ -13,9 +13,10 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { itemsIn, readItem } from '../../src/snapshots/differences.ts';
+import { itemsIn } from '../../src/snapshots/differences.ts';
 import { pruneStores } from '../../src/snapshots/prune.ts';
-import { listSnapshots, storeDir } from '../../src/snapshots/store.ts';
+import { readBlob } from '../../src/snapshots/store/objects.ts';
+import { listSnapshots, storeDir, storeOf } from '../../src/snapshots/store.ts';
 import { surveySnapshot, takeSnapshot } from '../../src/snapshots/take.ts';
 import { DAY } from '../../src/system/clock.ts';
 import { sandbox } from '../support/sandbox.ts';
@@ -26,7 +27,7 @@ const projectOf = (box, top = box.project) => ({ top, env: box.env });
 const patchOf = (box, { name }, kind = 'patch') => join(box.project, `.claude/limit-snapshots/${name}.${kind}`);
 const stored = async (box, snapshot, path, top = box.project) => {
   const [found] = await itemsIn(projectOf(box, top), snapshot, [path]);
-  return found && `${await readItem(projectOf(box, top), found.to)}`;
+  return found && `${await readBlob(storeOf(projectOf(box, top)), found.to.oid)}`;
 };
 const storeSize = (box) => {
   const packs = join(storeDir(projectOf(box)), 'objects/pack');
