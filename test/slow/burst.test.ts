@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { night } from '../support/night.ts';
@@ -37,6 +37,6 @@ test('fifty hooks at once on one limited session make one job, one snapshot and 
   await world.quiet();
 
   expect((await world.jobs()).map(({ state }) => state)).toEqual(['waiting']);
-  expect(readdirSync(join(box.project, '.claude/limit-snapshots'))).toHaveLength(2);
+  expect(await box.json(['restore'])).toHaveLength(1);
   expect(world.notifications().match(/^[\w-]+: You hit/gm)).toEqual(['scheduled: You hit']);
 });
