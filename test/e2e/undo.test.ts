@@ -49,8 +49,9 @@ test('a script deletes a file of every kind, and undo brings each back, also aft
 });
 
 test('a crash in a commit hook that rewrites a file commits and restores the whole file', async (context) => {
-  const world = await mishaps(context, 'systemd');
+  const world = await mishaps(context, 'systemd', { real: true });
   const { box } = world;
+  world.api.answer = () => DONE;
   box.write('draft.txt', 'Whole\n');
   const mark = join(box.dir, 'rewriting');
   const hook = `#!/bin/sh\n[ -e ${mark} ] && exit\nprintf Wh > draft.txt; touch ${mark}; sleep 600\n`;
