@@ -28,7 +28,7 @@ const standIn = (dir) => `#!/bin/sh
 case " $* " in *' auth '*) echo '{"loggedIn":true,"authMethod":"claude.ai"}'; exit ;; esac
 until [ "$1" = --settings ]; do shift; done
 sed -n 's/.*"OVERTIME_NONCE": \\("[^"]*"\\).*/{"type":"system","subtype":"hook_response","stderr":\\1}/p' "$2"
-cat >/dev/null
+read -r _
 echo '{"type":"system","subtype":"init","apiKeySource":"none"}'
 . ${dir}/work.sh
 printf '%s\\n' '{"type":"result","subtype":"success","result":"All finished.\\nOVERTIME: done"}'
