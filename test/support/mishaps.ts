@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../src/system/files.ts';
 import { processTable } from '../../src/system/process-table.ts';
@@ -36,14 +36,16 @@ printf '%s\\n' '{"type":"result","subtype":"success","result":"All finished.\\nO
 
 /** A `night` on any scheduler, with the means to break things. `real` runs Claude Code instead of a shell script. */
 export async function mishaps(context, scheduler, { real = false, config = {}, ...options } = {}) {
+  const marks = realpathSync(mkdtempSync('/tmp/ot-marks-'));
+  context.onTestFinished(() => rmSync(marks, { recursive: true, force: true }));
   const world = await night(context, {
     systemd: scheduler === 'systemd',
-    config: { scheduler, ...config },
+    config: { scheduler, writable: [marks], ...config },
     ...options,
   });
   const { box, jobFile } = world;
   const manager = scheduler === 'launchd' ? await launchdStandIn(context, box) : world.manager;
-  box.write(join(box.dir, 'work.sh'), work(box.dir));
+  box.write(join(box.dir, 'work.sh'), work(marks));
   world.api.answer = (request) => (isRun(request) ? (request.afterTool ? DONE : bash(`sh ${box.dir}/work.sh`)) : {});
   if (!real) {
     rmSync(world.claude.file);
@@ -58,7 +60,7 @@ export async function mishaps(context, scheduler, { real = false, config = {}, .
   const find = (id, pattern) => processes(id).filter(({ command }) => pattern.test(command));
   const has = (id, name) => existsSync(jobFile(id, name));
   const switchFile = (name) => (on) =>
-    on ? box.write(join(box.dir, name), '') : rmSync(join(box.dir, name), { force: true });
+    on ? box.write(join(marks, name), '') : rmSync(join(marks, name), { force: true });
 
   const tools = {
     manager,
@@ -70,7 +72,7 @@ export async function mishaps(context, scheduler, { real = false, config = {}, .
     stubborn: switchFile('stubborn'),
     /** The jobs of the runs that have noted `start`, `end` or `overlap`. */
     noted: (word) =>
-      [...(readText(join(box.dir, 'runs')) ?? '').matchAll(new RegExp(`^${word} (.*)`, 'gm'))].map(([, id]) => id),
+      [...(readText(join(marks, 'runs')) ?? '').matchAll(new RegExp(`^${word} (.*)`, 'gm'))].map(([, id]) => id),
     async until(what, ask, timeout = 60_000) {
       if (!(await waitFor(ask, timeout, 20))) throw new Error(`Waited in vain for ${what}.`);
     },
