@@ -2,7 +2,7 @@ import { claudeDir } from '../claude/folders.ts';
 import { jobFile } from '../jobs/files.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import { type Entry, readJob } from '../jobs/store.ts';
-import { endedEnvironment, isPartOfLogin } from '../run/environment.ts';
+import { type Environment, endedEnvironment, isPartOfLogin, neverStored } from '../run/environment.ts';
 import { describeLoss, lostVariables } from '../run/lost-secrets.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { Failure } from '../system/errors.ts';
@@ -39,7 +39,9 @@ function adoptEnvironment(job: Job): string[] {
     if (claudeDir() !== setup.configDir) delete process.env.CLAUDE_CONFIG_DIR;
     // Unset where that will do: the variable also moves the file that holds the account.
     if (claudeDir() !== setup.configDir) process.env.CLAUDE_CONFIG_DIR = setup.configDir;
-    return [`Job ${id} has left no record of its environment, so the run has this shell's.`];
+    Object.assign(process.env, { ...neverStored(setup), ...process.env });
+    const loss = describeLoss(job, process.env as Environment);
+    return [`Job ${id} has left no record of its environment, so the run has this shell's.`, ...(loss ? [loss] : [])];
   }
   const login = lostVariables(env).filter((name) => isPartOfLogin(name, setup.billing));
   if (login.length > 0) {

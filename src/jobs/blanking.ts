@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import * as v from 'valibot';
 import { fingerprints, learnFingerprints } from '../secrets/known.ts';
 import { learnFile, learnProject, learnText } from '../secrets/learn.ts';
@@ -6,13 +7,25 @@ import { mapStrings } from '../secrets/strings.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { jobFile } from './files.ts';
-import { heldSecrets, holdSecrets } from './held-secrets.ts';
+import { heldSecrets, holdSecrets, ifStillOurs, newRuntimeFile } from './held-secrets.ts';
 import type { Job } from './job.ts';
 
 const Fingerprints = v.object({
   version: v.literal(1),
-  secrets: v.array(v.object({ name: v.string(), head: v.string(), length: v.number(), digest: v.number() })),
+  secrets: v.array(
+    v.object({
+      name: v.string(),
+      head: v.string(),
+      length: v.number(),
+      digest: v.number(),
+      likely: v.boolean(),
+      guessable: v.boolean(),
+    }),
+  ),
+  /** The file in the runtime folder that has the guessable ones. */
+  more: v.optional(v.string()),
 });
+type Fingerprints = v.InferOutput<typeof Fingerprints>;
 
 /** What the user gave the job, and its run needs whole. */
 const NEEDED_WHOLE = /^(task\.text|terms\.|setup\.)/;
@@ -60,13 +73,33 @@ export function learnSecretsOf({ id, task, terms, setup, tree, run }: Job): void
 export function recallSecrets(id: string): void {
   if (recalled.has(id)) return;
   recalled.add(id);
-  learnFingerprints(parseIfValid(Fingerprints, readText(jobFile(id, 'fingerprints.json')))?.secrets ?? []);
+  const stored = readFingerprints(jobFile(id, 'fingerprints.json'));
+  learnFingerprints([...stored.secrets, ...readFingerprints(ifStillOurs(stored.more)).secrets]);
 }
 
-/** Lets other processes recognise what this one has learnt. */
+/** Lets other processes recognise what this one has learnt. A weak password's fingerprint stays off the disk. */
 export function rememberSecrets(id: string): void {
   recallSecrets(id);
-  const secrets = fingerprints();
-  const [path, text] = [jobFile(id, 'fingerprints.json'), JSON.stringify({ version: 1, secrets })];
-  if (secrets.length > 0 && text !== readText(path)) writeAtomic(path, text);
+  const all = fingerprints();
+  if (all.length === 0) return;
+  const path = jobFile(id, 'fingerprints.json');
+  const weak = all.filter(({ guessable }) => guessable);
+  const more = ifStillOurs(readFingerprints(path).more) ?? (weak.length > 0 ? newRuntimeFile(id) : undefined);
+  if (more) writeFingerprints(more, { version: 1, secrets: weak });
+  writeFingerprints(path, { version: 1, secrets: all.filter(({ guessable }) => !guessable), more });
+}
+
+/** Removes the fingerprints that lie outside the job's folder. */
+export function forgetSecrets(id: string): void {
+  const more = ifStillOurs(readFingerprints(jobFile(id, 'fingerprints.json')).more);
+  if (more) rmSync(more, { force: true });
+}
+
+function readFingerprints(path: string | undefined): Fingerprints {
+  return parseIfValid(Fingerprints, path && readText(path)) ?? { version: 1, secrets: [] };
+}
+
+function writeFingerprints(path: string, data: Fingerprints): void {
+  const text = JSON.stringify(data);
+  if (text !== readText(path)) writeAtomic(path, text);
 }

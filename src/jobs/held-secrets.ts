@@ -20,8 +20,7 @@ export function holdSecrets(id: string, part: 'env' | 'record', secrets: Record<
   if (Object.entries(secrets).every(([key, value]) => held[part][key] === value)) return;
   let path = heldFile(id);
   if (!path) {
-    // The folder may be shared, so nobody must be able to guess the name.
-    path = `${runtimeDir()}/overtime-${id}-${crypto.randomUUID()}.json`;
+    path = newRuntimeFile(id);
     writeAtomic(jobFile(id, 'secrets-path'), path);
   }
   writeAtomic(path, JSON.stringify({ ...held, [part]: { ...held[part], ...secrets } }));
@@ -33,10 +32,18 @@ export function dropSecrets(id: string): void {
   for (const path of files) if (path) rmSync(path, { force: true });
 }
 
+/** The folder may be shared, so nobody must be able to guess the name. */
+export function newRuntimeFile(id: string): string {
+  return `${runtimeDir()}/overtime-${id}-${crypto.randomUUID()}.json`;
+}
+
 /** After a reboot, another user could have put a file of that name in a shared folder. */
-function heldFile(id: string): string | undefined {
-  const path = readText(jobFile(id, 'secrets-path'));
+export function ifStillOurs(path: string | undefined): string | undefined {
   return path && statSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.() ? path : undefined;
+}
+
+function heldFile(id: string): string | undefined {
+  return ifStillOurs(readText(jobFile(id, 'secrets-path')));
 }
 
 /** A folder that no backup takes and that a reboot empties. On macOS that is the user's own TMPDIR. */

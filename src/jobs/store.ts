@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs';
+import { learnText } from '../secrets/learn.ts';
+import { redact } from '../secrets/redact.ts';
 import { Failure, Misuse, messageOf } from '../system/errors.ts';
 import { listDir, readText, writeAtomic } from '../system/files.ts';
 import { parseJson } from '../system/json.ts';
-import { blanked, restored } from './blanking.ts';
+import { blanked, forgetSecrets, restored } from './blanking.ts';
 import { jobDir, jobFile, jobsDir } from './files.ts';
 import { Job } from './job.ts';
 import { type FinalState, hasVerdict, readVerdict, type Verdict } from './verdict.ts';
@@ -34,11 +36,22 @@ export function readEntry(id: string): Entry {
   const verdict = readVerdict(id);
   try {
     const job = readJob(id);
-    return { id, state: verdict?.state ?? job.phase.state, job, verdict };
+    const state = verdict?.state ?? job.phase.state;
+    return { id, state, ...(job.setup.heldEnv ? { job, verdict } : withBlankedHeadlines(job, verdict)) };
   } catch (error) {
     const ended = verdict ?? { state: 'failed', at: 0, reason: messageOf(error) };
     return { id, state: ended.state, verdict: ended };
   }
+}
+
+/** Version 0.1, whose records have no `heldEnv`, stored them as they came. */
+function withBlankedHeadlines(job: Job, verdict: Verdict | undefined): { job: Job; verdict?: Verdict } {
+  // The summary may end in half of a secret that the text has whole.
+  learnText(job.task.text, true);
+  return {
+    job: { ...job, task: { ...job.task, summary: redact(job.task.summary) } },
+    verdict: verdict && { ...verdict, reason: redact(verdict.reason) },
+  };
 }
 
 export function jobIds(): string[] {
@@ -78,5 +91,6 @@ export function findEntry(prefix: string): Entry {
 }
 
 export function deleteJob(id: string): void {
+  forgetSecrets(id);
   rmSync(jobDir(id), { recursive: true, force: true, maxRetries: 3 });
 }

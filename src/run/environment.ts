@@ -5,6 +5,7 @@ import { heldSecrets, holdSecrets } from '../jobs/held-secrets.ts';
 import type { Job } from '../jobs/job.ts';
 import { digestOf } from '../secrets/known.ts';
 import { learnVariables } from '../secrets/learn.ts';
+import { isGuessable } from '../secrets/values.ts';
 import { isSecretVariable } from '../secrets/variables.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic } from '../system/files.ts';
@@ -55,7 +56,7 @@ export function saveEnvironment({ id, setup }: Job, env: Environment): void {
   });
   writeAtomic(jobFile(id, 'env.json'), JSON.stringify({ version: 1, env: without(held) }));
   holdSecrets(id, 'env', Object.fromEntries(held));
-  const digests = Object.fromEntries(secrets.map(([name, value]) => [name, digestOf(value)]));
+  const digests = Object.fromEntries(secrets.map(([name, value]) => [name, checkOf(id, value)]));
   writeAtomic(jobFile(id, 'env-outline.json'), JSON.stringify({ version: 1, env: without(secrets), digests }));
 }
 
@@ -63,10 +64,7 @@ export function saveEnvironment({ id, setup }: Job, env: Environment): void {
 export function readEnvironment({ id, setup }: Job): Environment {
   const stored = parseIfValid(Stored, readText(jobFile(id, 'env.json')));
   if (!stored) throw new Failure("The session's stored environment is missing or damaged. Schedule the job again.");
-  // A job of version 0.1 lists every secret of its session as dropped.
-  const neverStored = setup.droppedEnv.filter((name) => !isRivalLogin(name, setup.billing));
-  const placeholders = Object.fromEntries(neverStored.map((name) => [name, placeholderFor('')]));
-  const env = { ...placeholders, ...stored.env, ...heldSecrets(id).env };
+  const env = { ...neverStored(setup), ...stored.env, ...heldSecrets(id).env };
   learnVariables(env);
   return env;
 }
@@ -78,12 +76,26 @@ export function readEnvironment({ id, setup }: Job): Environment {
 export function endedEnvironment(id: string, shell: NodeJS.ProcessEnv): Environment | undefined {
   const outline = parseIfValid(Outline, readText(jobFile(id, 'env-outline.json')));
   if (!outline) return undefined;
-  const same = Object.entries(shell).filter(([name, value = '']) => outline.digests[name] === digestOf(value));
+  const same = Object.entries(shell).filter(
+    ([name, value = '']) => name in outline.digests && outline.digests[name] === checkOf(id, value),
+  );
   return { ...outline.env, ...(Object.fromEntries(same) as Environment) };
+}
+
+/** Placeholders for the secrets of a job of version 0.1, which lists them all as dropped. */
+export function neverStored({ droppedEnv, billing }: Job['setup']): Environment {
+  const names = droppedEnv.filter((name) => !isRivalLogin(name, billing));
+  return Object.fromEntries(names.map((name) => [name, placeholderFor('')]));
 }
 
 export function isPartOfLogin(name: string, billing: Billing): boolean {
   return isLoginVariable(name, billing) || CONNECTION.test(name);
+}
+
+/** A weak password's is salted, slow, and so short that any list of guesses has many that fit. */
+function checkOf(id: string, value: string): number {
+  if (!isGuessable(value)) return digestOf(value);
+  return process.getBuiltinModule('node:crypto').scryptSync(value, id, 2).readUInt16BE();
 }
 
 function secretsIn(env: Environment): [string, string][] {

@@ -1,9 +1,11 @@
 import { hash } from '../system/hash.ts';
+import { isGuessable } from './values.ts';
 
 /** Enough of a secret to recognise it where it is quoted, without its value. */
-type Fingerprint = { name: string; head: string; length: number; digest: number };
+type Fingerprint = { name: string; head: string; length: number; digest: number; likely: boolean; guessable: boolean };
 
-export type Sighting = { start: number; end: number; name: string };
+/** Where a secret lies in a text. One that is not `likely` is blanked in what is shown, but keeps no file out of a commit. */
+export type Sighting = { start: number; end: number; name: string; likely: boolean };
 
 const SHORTEST = 8;
 const MOST = 2000;
@@ -17,9 +19,10 @@ const known = new Map<number, Fingerprint & { value?: string }>();
 const byHead = new Map<number, Fingerprint[]>();
 
 /** From now on this value is blanked wherever it stands. */
-export function learn(name: string, value: string): void {
+export function learn(name: string, value: string, likely = false): void {
   if (value.length < SHORTEST || ONE_WORD.test(value)) return;
-  const entry = add({ name, head: value.slice(0, HEAD), length: value.length, digest: digestOf(value) });
+  const [head, digest, guessable] = [value.slice(0, HEAD), digestOf(value), isGuessable(value)];
+  const entry = add({ name, head, length: value.length, digest, likely, guessable });
   if (entry) entry.value = value;
 }
 
@@ -41,8 +44,8 @@ export function* findKnown(text: string): Generator<Sighting> {
   for (let start = 0; start <= text.length - SHORTEST; start++) {
     const candidates = byHead.get(headAt(text, start));
     if (!candidates) continue;
-    for (const { name, length, digest } of candidates) {
-      if (digestOf(text.slice(start, start + length)) === digest) yield { start, end: start + length, name };
+    for (const { name, length, digest, likely } of candidates) {
+      if (digestOf(text.slice(start, start + length)) === digest) yield { start, end: start + length, name, likely };
     }
   }
   for (let end = text.indexOf('…'); end >= 0; end = text.indexOf('…', end + 1)) {
@@ -50,7 +53,8 @@ export function* findKnown(text: string): Generator<Sighting> {
       if (!value) continue;
       const before = text.slice(Math.max(0, end - value.length), end);
       const piece = before.slice(Math.max(0, before.indexOf(value.slice(0, CLIPPED_HEAD))));
-      if (piece.length >= CLIPPED_HEAD && value.startsWith(piece)) yield { start: end - piece.length, end, name };
+      if (piece.length >= CLIPPED_HEAD && value.startsWith(piece))
+        yield { start: end - piece.length, end, name, likely: false };
     }
   }
 }
@@ -61,7 +65,9 @@ function add(fingerprint: Fingerprint): { value?: string } | undefined {
     const head = headAt(fingerprint.head, 0);
     byHead.set(head, [...(byHead.get(head) ?? []), fingerprint]);
   }
-  return known.get(fingerprint.digest);
+  const entry = known.get(fingerprint.digest);
+  if (entry) entry.likely ||= fingerprint.likely;
+  return entry;
 }
 
 function headAt(text: string, at: number): number {

@@ -3,9 +3,9 @@ import { codeOf } from '../system/errors.ts';
 import { homeDir } from '../system/folders.ts';
 import { hasSecretName } from './files.ts';
 import { learn } from './known.ts';
-import { findSecrets } from './text.ts';
-import { hasRandomPart, isPlaceholder } from './values.ts';
-import { isSecretVariable } from './variables.ts';
+import { findByForm } from './text.ts';
+import { hasRandomPart, isOpaque, isPlaceholder } from './values.ts';
+import { isLikelySecret, isSecretVariable } from './variables.ts';
 
 const DEPTH = 4;
 const MOST_FOLDERS = 500;
@@ -22,7 +22,7 @@ const read = new Map<string, number>();
 export function learnVariables(env: NodeJS.ProcessEnv): void {
   for (const [name, value = ''] of Object.entries(env)) {
     if (!isSecretVariable(name, value)) continue;
-    if (value.length <= LONGEST) learn(name, value);
+    if (value.length <= LONGEST) learn(name, value, isLikelySecret(name, value));
     learnText(value, true);
     learnRandomWords(value);
   }
@@ -30,9 +30,10 @@ export function learnVariables(env: NodeJS.ProcessEnv): void {
 
 /** Learns the secrets that a text gives away by their form or their label, as the agent may later quote them bare. */
 export function learnText(text: string, evenPossible = false): void {
-  for (const { start, end, likely } of findSecrets(text)) {
+  for (const { start, end, likely } of findByForm(text)) {
     const value = text.slice(start, end).replace(/[.)]$/, '');
-    if (value.length <= LONGEST && (likely || (evenPossible && !isPlaceholder(value)))) learn('secret', value);
+    if (value.length > LONGEST || !(likely || (evenPossible && !isPlaceholder(value)))) continue;
+    learn('secret', value, evenPossible && likely && isOpaque(value));
   }
 }
 

@@ -1,4 +1,3 @@
-import { findKnown, type Sighting } from './known.ts';
 import { learnVariables } from './learn.ts';
 import { mapStrings } from './strings.ts';
 import { findSecrets } from './text.ts';
@@ -16,7 +15,7 @@ let knowsOwnVariables = false;
 export function redact(text: string): string {
   if (!knowsOwnVariables) learnVariables(process.env);
   knowsOwnVariables = true;
-  const found: Sighting[] = [...findKnown(text), ...Array.from(findSecrets(text), (at) => ({ ...at, name: 'secret' }))];
+  const found = [...findSecrets(text)];
   let shown = '';
   let from = 0;
   for (const { start, end, name } of found.sort((a, b) => a.start - b.start || b.end - a.end)) {

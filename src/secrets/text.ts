@@ -1,7 +1,5 @@
+import { findKnown, type Sighting } from './known.ts';
 import { isMadeUp, isMixed, isOpaque, isPlaceholder } from './values.ts';
-
-/** Where a secret lies in a text. One that is not `likely` is blanked in what is shown, but keeps no file out of a commit. */
-type Finding = { start: number; end: number; likely: boolean };
 
 /** The group `secret` is the secret. Every repeat is bounded or ends the match, so that a search takes linear time. */
 type Rule = { pattern: RegExp; judge: (groups: Record<string, string>) => 'likely' | 'possible' | undefined };
@@ -51,9 +49,12 @@ const makeRules = (): Rule[] => [
   },
   {
     pattern: /:\/\/(?<user>[^\s:@/]{0,128}):(?!\d{1,5}[?#])(?<secret>[^\s/"'`]{1,256})@(?<host>[\w.-]{0,256})/dg,
-    judge: ({ secret = '', host = '' }) => {
+    judge: ({ user, secret = '', host = '' }) => {
       if (/^\$\{?\w+\}?$|^\[\w+\]$/.test(secret)) return undefined;
-      return isPlaceholder(secret) || (LOCAL_HOST.test(host) && !isMixed(secret)) ? 'possible' : 'likely';
+      const local = LOCAL_HOST.test(host);
+      // Were `postgres:postgres@localhost` held as a secret, a reboot would cost the run its test database.
+      if (local && (secret === user || isPlaceholder(secret)) && !isOpaque(secret)) return undefined;
+      return isPlaceholder(secret) || (local && !isMixed(secret)) ? 'possible' : 'likely';
     },
   },
   {
@@ -88,14 +89,19 @@ export function holdsSecret(text: string): boolean {
   return false;
 }
 
-/** In no order, and they may overlap. */
-export function* findSecrets(text: string): Generator<Finding> {
+/** Those that this process has learnt, and those that show by their form. In no order, and they may overlap. */
+export function* findSecrets(text: string): Generator<Sighting> {
+  yield* findKnown(text);
+  yield* findByForm(text);
+}
+
+export function* findByForm(text: string): Generator<Sighting> {
   rules ??= makeRules();
   for (const { pattern, judge } of rules) {
     for (const { groups = {}, indices } of text.matchAll(pattern)) {
       const verdict = judge(groups);
       const [start = 0, end = 0] = indices?.groups?.secret ?? [];
-      if (verdict) yield { start, end, likely: verdict === 'likely' };
+      if (verdict) yield { start, end, name: 'secret', likely: verdict === 'likely' };
     }
   }
 }

@@ -30,6 +30,11 @@ export function isOpaque(value: string): boolean {
   return digitChanges >= 3 || (digitChanges + caseChanges) * 5 > start.length;
 }
 
+/** Whether trying likely passwords could find a value from its hash. Most of an address is no secret. */
+export function isGuessable(value: string): boolean {
+  return value.includes('://') || !(hasRandomPart(value) || (value.length >= 24 && isOpaque(value)));
+}
+
 /** Whether a value holds a stretch that nobody would have typed. Unlike a name, a date or a UUID, it is long and unbroken. */
 export function hasRandomPart(value: string): boolean {
   return value.match(/[A-Za-z0-9]{16,}/g)?.some(isOpaque) ?? false;

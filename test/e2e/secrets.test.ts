@@ -11,6 +11,7 @@ const IN_SHELL = 'PLANTq7Lm2Xv9Rt4Kp8Z';
 const IN_DOTENV = 'PLANT-correct-horse';
 const IN_TRACKED = 'PLANT5c8Vb2Nm7Xz4Qa1';
 const IN_UNTRACKED = 'PLANT3e9Tu6';
+const IN_SOURCE = 'PLANT8k2Fg5Hj1Ds7Lp4';
 const IN_REPLY = `sk_live_PLANT${'z9Y8'.repeat(5)}`;
 
 const filesIn = (folder) =>
@@ -23,7 +24,8 @@ async function project(context) {
   const world = await night(context);
   const { box } = world;
   box.write('package.json', '{"name":"app","version":"1.0.0"}');
-  box.write('.npmignore', '.env\nconfig.yml\nseed.txt\n');
+  box.write('.npmignore', '.env*\nconfig.yml\nseed.txt\nmaps.js\n');
+  box.write('maps.js', 'connect();\n');
   box.write('config.yml', 'api_key: changeme\n');
   box.git('add', '.');
   box.git('commit', '-qm', 'Configure');
@@ -31,6 +33,8 @@ async function project(context) {
   box.write('config.yml', `api_key: ${IN_TRACKED}\n`);
   box.write('seed.txt', `postgres://app:${IN_UNTRACKED}@db.acme.io/app\n`);
   box.write('README.md', 'Half done\n');
+  box.write('.env.local', `MAPS_KEY=${IN_SOURCE}\n`);
+  box.write('maps.js', `connect('${IN_SOURCE}');\n`);
   return world;
 }
 
@@ -96,7 +100,9 @@ test("secrets that the agent puts in a commit or its own log are blanked in the 
     bash('echo "left $PAYMENTS" >> README.md'),
     { text: 'OVERTIME: blocked - it needs a review' },
   );
-  const { id } = await world.run(work, [], { env: { PAYMENTS: IN_SHELL } });
+  const { id } = await world.run(work, [], { env: { PAYMENTS: IN_SHELL, PAYMENTS_TOKEN: IN_SHELL } });
+  await box.expect.poll(world.notifications).toMatch(/A secret may have been committed: work.txt in \w{7}/);
+  expect(readFileSync(world.jobFile(id, 'fingerprints.json'), 'utf8')).not.toContain('SMTP_PASSWORD');
   box.write('.env', '');
   const text = await shown(world, id);
   for (const part of ['Try [PAYMENTS]', 'use [PAYMENTS] [SMTP_PASSWORD]', 'Used [PAYMENTS]'])

@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { fingerprints } from '../../src/secrets/known.ts';
 import { learnProject, learnVariables } from '../../src/secrets/learn.ts';
 import { redact, redactRecord } from '../../src/secrets/redact.ts';
+import { holdsSecret } from '../../src/secrets/text.ts';
+import { isSecretVariable } from '../../src/secrets/variables.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 test("the environment's secrets are blanked, whole or clipped, and nothing else is", () => {
@@ -37,4 +39,26 @@ test("a record's paths and ids stay as they are, even where a password is also a
     at: 1,
     said: ['[DB_PASSWORD]'],
   });
+});
+
+test('a known key keeps a file out of a commit even with no label, but a public key or a mere word does not', () => {
+  learnVariables({ MAPS_KEY: 'w4Rt7Yu1Io9Pa3Sd', NEXT_PUBLIC_KEY: 'z8Xc5Vb2Nm6Lk0Jh', DB_PASS: 'corner-shop' });
+  const held = ['w4Rt7Yu1Io9Pa3Sd', 'z8Xc5Vb2Nm6Lk0Jh', 'corner-shop'].map((value) => holdsSecret(`open('${value}')`));
+  expect(held).toEqual([true, false, false]);
+  expect(isSecretVariable('PYTHONPATH', '/src/corner-shop:/lib')).toBe(false);
+});
+
+test('stock test logins, pointers and settings about secrets are left whole, so that they outlast a reboot', () => {
+  const env = {
+    DATABASE_URL: 'postgres://postgres:postgres@localhost/app_test',
+    BROKER_URL: 'amqp://app:password@rabbit:5672',
+    API_KEY: ['$', '{OPENAI_API_KEY}'].join(''),
+    GOOGLE_APPLICATION_CREDENTIALS: './keys/dev.json',
+    JWT_ISSUER: 'billing-service',
+    JWT_EXPIRES_IN: '86400',
+  };
+  expect(Object.entries(env).filter(([name, value]) => isSecretVariable(name, value))).toEqual([]);
+  learnVariables(env);
+  const command = `${Object.values(env).join(' ')} npm test`;
+  expect(redact(command)).toBe(command);
 });
