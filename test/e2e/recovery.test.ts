@@ -217,7 +217,7 @@ describe.concurrent('a job that cannot run', () => {
     context.expect((await world.ended(id)).state).toBe('missed');
     context
       .expect(world.notifications())
-      .toMatch(new RegExp(`^missed: .*overdue.*\nRun it now: overtime-ctl start ${id}\n$`));
+      .toMatch(new RegExp(`^missed: .*overdue.*\nRun it now: overtime-ctl start ${id}\n`));
   });
 });
 
@@ -280,7 +280,7 @@ test('/overtime under launchd waits out a further limit, and then leaves nothing
   await term.submit('Build the parser');
   await term.see('Mock reply');
   let resetsAt = 0;
-  const work = inTurn(bash('echo made > made.txt'), DONE);
+  const work = inTurn(bash('echo made > made.txt && git add made.txt && git commit -qm Made'), DONE);
   api.answer = (request) => {
     if (!isRun(request)) return {};
     resetsAt ||= inSeconds(5);

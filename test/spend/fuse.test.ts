@@ -102,9 +102,9 @@ describe('a budget', () => {
     expect(budgetStatus(session)).toBeUndefined();
   });
 
-  test('still halts when another setting is faulty, and a faulty BURNSTOP_BUDGET is reported', async () => {
+  test('still halts when another setting is faulty, and a faulty BURNSTOP_BUDGET refuses the prompt', async () => {
     vi.stubEnv('BURNSTOP_BUDGET', 'lots');
-    expect(prompt('hello').systemMessage).toContain('BURNSTOP_BUDGET');
+    expect(prompt('hello').stopReason).toContain('BURNSTOP_BUDGET');
     await type('/budget-arm $1');
     session.spend(1);
     expect(step().halt.cap).toBe('budget');
@@ -113,10 +113,15 @@ describe('a budget', () => {
   test.for([
     ['{"sessionBudgets": "$5"}', 'Did you mean sessionBudget?'],
     ['{"sesionBudget": "$5"}', 'Did you mean sessionBudget?'],
-    ['{"sessionBudget": "$5",}', 'Cannot read'],
-  ])('that %s fails to set is reported at the prompt', ([text, cause]) => {
+    ['{"sessionBudget": "$5,00"}', 'ambiguous'],
+  ])('that %s fails to set refuses the prompt', ([text, cause]) => {
     writeAtomic(configFile(), text);
-    expect(prompt('hello').systemMessage).toContain(cause);
+    expect(prompt('hello').stopReason).toContain(cause);
+  });
+
+  test('in a file with a slip elsewhere holds, and the slip is reported', () => {
+    writeAtomic(configFile(), '{"sessionBudget": "$5",}');
+    expect(prompt('hello').systemMessage).toContain('Cannot read');
   });
 
   test('goes with a copy of the session', async () => {
