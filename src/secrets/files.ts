@@ -1,9 +1,10 @@
 import { holdsSecret } from './text.ts';
 
-const SAMPLE = /[._-](example|sample|template|dist|defaults)(\.\w+)?$|\.pub$/i;
+const SAMPLE =
+  /[._-](example|sample|template|dist|defaults)(\.\w+)?$|\.pub$|\.d\.ts$|(^|\/)(i18n|locales?|translations)\/.*\.(json|ya?ml|properties)$/i;
 
 const NAMES = [
-  /(^|\/)\.env(rc|[._-][^/]*)?$|\.env$|(^|\/)\.dev\.vars$/i,
+  /(^|\/)\.env(rc|[._-][^/]*)?$|\.env(\.(bak|old|orig))?$|(^|\/)\.dev\.vars$/i,
   /\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|ovpn|tfvars|tfvars\.json|tfstate|tfstate\.backup)$/i,
   /(^|\/)id_(rsa|dsa|ecdsa|ed25519)[^/]*$/,
   /(^|\/)(\.netrc|\.pgpass|\.pypirc|\.htpasswd|\.git-credentials|\.s3cfg|\.my\.cnf|\.vault-token|kubeconfig)$/,

@@ -1,5 +1,5 @@
 import { findKnown, type Sighting } from './known.ts';
-import { isMadeUp, isMixed, isOpaque, isPlaceholder } from './values.ts';
+import { hasRandomPart, isMadeUp, isMixed, isOpaque, isPlaceholder } from './values.ts';
 
 /** The group `secret` is the secret. Every repeat is bounded or ends the match, so that a search takes linear time. */
 type Rule = { pattern: RegExp; judge: (groups: Record<string, string>) => 'likely' | 'possible' | undefined };
@@ -12,19 +12,27 @@ const ISSUED = [
   '(?:glc_|ops_ey)[A-Za-z0-9+/=]{32,}',
   'sk-(?:ant|proj|svcacct|admin|or-v1|live)-[\\w-]{16,}|sk-[A-Za-z0-9]{32,}|[sr]k_live_\\w{16,}',
   '(?:xox[abeoprs]|xapp-\\d)-(?=\\w{0,12}\\d)[\\w-]{8,}|AIza[\\w-]{35,}|ya29\\.[\\w-]{30,}|dapi[a-f0-9]{32}',
-  'SG\\.[\\w-]{20,24}\\.[\\w-]{40,}|AGE-SECRET-KEY-1[A-Z0-9]{50,}',
+  'SG\\.[\\w-]{20,24}\\.[\\w-]{40,}|AGE-SECRET-KEY-1[A-Z0-9]{50,}|\\d{8,10}:AA[\\w-]{33}',
 ].join('|');
 
-const PASSWORD = 'passw(?:or)?d|passphrase|(?<=[_.-])(?:pass|pwd)';
-const KEY = 'secret|token|credentials?|(?:api|access|account|private|auth|master|signing|encryption|license) ?key';
-const SUFFIXED_KEY = '(?<=[_-])(?<!(?:public|publishable|primary|foreign|cache|sort|partition|idempotency|site).)key';
+const PASSWORD = 'passw(?:or)?d|passphrase|pass(?<=[_.-]pass)|pwd(?<=[_.;-]pwd)';
+const KEY =
+  'secret|token|credentials?|(?:api|access|account|private|auth|master|secret|signing|encryption|license) ?key';
+const A_KEY = 'key(?<!(?:public|publishable|primary|foreign|cache|sort|partition|idempotency|site).?key)';
+const SUFFIXED_KEY = `${A_KEY}(?<=[_-]key)`;
+/** What leads from a name to its value in source code, XML and manifests: a type, a fallback, a second argument. */
+const GLUE = String.raw`["']?[)\]]? {0,8}(?:(?:: ?&?\w{1,10} ?=|[,:=]|\|\||\?\?|or) {0,8}["'\x60]|>|\r?\n {0,40}value: ["']?)`;
+/** What comes before a secret in a command, a header or an address. */
+const LEAD = String.raw`\s(?:-u|--user) ["']?[\w.@-]{1,64}:|mysql\w{0,8} [^\n]{0,80}?-p|Authorization["']?: ["']?\w{1,10} |[?&](?:key|sig|signature)=|https:\/\/(?=[\w-]{1,256}@)|:\/\/\w{1,64}:(?!\d{1,5}\/)(?=[\w+/=-]{1,256}@)`;
+/** Lower-case words, perhaps numbered, as in `k8s-db-creds-v2`. */
+const WORDS = /^(?:[a-z]{1,12}\d{0,2}[a-z]?[_./-]){2,8}[a-z]{1,12}\d{0,2}$/;
 const NAME = `(?:(?<password>${PASSWORD})|${KEY}|${SUFFIXED_KEY})(?:[_-]?(?:base|value|prod|live|\\d))?`;
 const VALUE = '(?<quote>\\\\?["\'`])?(?<secret>[^\\s"\'`\\\\,;]{6,})';
 const LOCAL_HOST =
   /^([^.]*|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|(.*\.)?(example(\.\w+)?|test|localhost|invalid))$/i;
 /** An unquoted value that is an expression, or any that says where a secret is kept. */
 const CODE = /[()[\]{}<>]|^[a-z_]*(pass(word)?|secret|token|key)[a-z_]*\d?$|^[a-z_$][\w$]*(\??\.[a-z_$][\w$]*)+!?$/i;
-const REFERENCE = /^(\.{0,2}|~)\/[\w.-]+\/|^\w+:\/\/|^arn:|^[\^~]?\d+\.\d+\./;
+const REFERENCE = /^(\.{0,2}|~)\/[\w.-]+\/|^\w+:\/\/|^arn:|^0x[\da-fA-F]{40}$|^[\^~]?\d+\.\d+\./;
 
 /** Made at first use: most hooks never search a text. */
 let rules: Rule[] | undefined;
@@ -69,9 +77,18 @@ const makeRules = (): Rule[] => [
     pattern: new RegExp(`${NAME}\\\\?["']?\\]?[ \\t]{0,40}(?::=|=>|[:=])[ \\t]{0,40}${VALUE}`, 'dgi'),
     judge: ({ password, quote, secret = '' }) => {
       if (isPlaceholder(secret) || REFERENCE.test(secret) || (!quote && CODE.test(secret))) return undefined;
-      if (isOpaque(secret) || (password && secret.length >= 8 && isMixed(secret))) return 'likely';
+      if ((isOpaque(secret) && !WORDS.test(secret)) || (password && secret.length >= 8 && isMixed(secret)))
+        return 'likely';
       return /\d/.test(secret) && (password || isMixed(secret)) ? 'possible' : undefined;
     },
+  },
+  {
+    // So loose a label counts only before a value that nobody would have typed.
+    pattern: new RegExp(`(?:(?:${NAME}|${A_KEY}(?<=[a-z]key)|"auth)${GLUE}|${LEAD})(?<secret>[\\w+/=.~-]{16,})`, 'dgi'),
+    judge: ({ secret = '' }) =>
+      isMixed(secret) && hasRandomPart(secret) && !isPlaceholder(secret) && !REFERENCE.test(secret)
+        ? 'likely'
+        : undefined,
   },
   {
     // As people write it in a prompt or pass it to a program: "the password is …", `--token …`.

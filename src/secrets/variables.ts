@@ -10,13 +10,15 @@ const PLAIN_NAME =
 const PLAIN_VALUE = /^(true|false|yes|no|on|off|none|test|testing|dummy|\d{0,3}|https?:\/\/[\w.:-]+\/?)$/i;
 /** Says where the secret is: in another variable, or in a file. */
 const POINTER = /^\$\{\w+\}$|^\$[A-Z]+(_[A-Z\d]+)+$|^(\.\.?|~)\/[\w./-]+$/;
+/** A database's or a local service's address, with no place in it for a password. */
+const BARE_ADDRESS = /^((postgres(ql)?|mysql|redis|mongodb|sqlite3?):\/\/|http:\/\/localhost\b)[\w.:/-]*$/;
 /** Keys that are made to be published. */
 const PUBLIC_NAME = /PUBLIC|PUBLISHABLE|ANON|SITE_?KEY|_ID$|^(VITE|REACT_APP)_/i;
 
 /** Whether a variable, of the environment or of a .env file, looks secret by its name or its value. */
 export function isSecretVariable(name: string, value: string): boolean {
   if (!findByForm(value).next().done) return true;
-  if (PLAIN_NAME.test(name) || PLAIN_VALUE.test(value) || POINTER.test(value)) return false;
+  if (PLAIN_NAME.test(name) || PLAIN_VALUE.test(value) || POINTER.test(value) || BARE_ADDRESS.test(value)) return false;
   if (value[0] === '/' && existsSync(value)) return false;
   return SECRET_NAME.test(name) || (/^[\w+=][\w+/=.~|:-]*$/.test(value) && hasRandomPart(value));
 }

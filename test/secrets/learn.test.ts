@@ -54,6 +54,7 @@ test('stock test logins, pointers and settings about secrets are left whole, so 
     BROKER_URL: 'amqp://app:password@rabbit:5672',
     API_KEY: ['$', '{OPENAI_API_KEY}'].join(''),
     GOOGLE_APPLICATION_CREDENTIALS: './keys/dev.json',
+    DATABASE_DSN: 'postgres://localhost/app_test',
     JWT_ISSUER: 'billing-service',
     JWT_EXPIRES_IN: '86400',
   };

@@ -93,3 +93,34 @@ test('megabytes of near misses are searched to their end', () => {
     expect(redact(`${piece.repeat(1e6 / piece.length)}\n\nghp_${RANDOM}`).endsWith('\n[secret]')).toBe(true);
   }
 });
+
+test.for([
+  'secretKey: "@@"',
+  'stripeKey = "@@"',
+  'const apiKey: string = "@@";',
+  "process.env.API_KEY ?? '@@'",
+  'os.environ.get("API_KEY", "@@")',
+  "define('DB_PASSWORD', '@@');",
+  '<password>@@</password>',
+  '- name: DB_PASSWORD\n  value: @@',
+  '{"auth": "@@"}',
+  'Server=db;Pwd=@@;',
+  'curl -u admin:@@ https://acme.io',
+  'mysql -uroot -p@@ shop',
+  'authorization: bearer @@',
+  'https://acme.io/maps?key=@@&zoom=1',
+  'https://@@@github.com/acme/shop',
+])('a key is found in %j', (form) => {
+  const text = form.replace('@@', RANDOM);
+  expect([holdsSecret(text), redact(text)]).toEqual([true, form.replace('@@', '[secret]')]);
+});
+
+test.for([
+  `publicKey = "${RANDOM}"`,
+  `verify(token, ${RANDOM})`,
+  `http://localhost:3000/${RANDOM}@2x.png`,
+  'secret: k8s-db-creds-v2',
+  `token: "0x${'a1b2'.repeat(10)}"`,
+])('%j keeps no file out of a commit', (text) => {
+  expect(holdsSecret(text)).toBe(false);
+});
