@@ -2,7 +2,7 @@ import { describeConfinement } from '../confine/wording.ts';
 import { commits, isEmpowered, isReadOnly, type Job } from '../jobs/job.ts';
 import { promptFor } from '../run/prompt.ts';
 import { rulesFor } from '../run/rules.ts';
-import { evidentTestCommand } from '../run/test-command.ts';
+import { evidentTestCommand, missingFrom } from '../run/test-command.ts';
 import { type Amount, formatAmount } from '../settings/amount.ts';
 import { formatClock, formatMoment, formatSpan } from '../system/clock.ts';
 import { labelled } from '../system/columns.ts';
@@ -63,12 +63,20 @@ function powersOf(job: Job): string {
     ? `edit ${fromHome(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
     : 'do only what the session is already allowed';
   const checked = isEmpowered(job) && job.setup.permissionMode === 'auto' ? " Auto mode's check stays on." : '';
-  return `${allowed}.${checked} Pushes and destructive commands are blocked.`;
+  const excepted = job.terms.allow.map((command) => `\`${command}\``).join(', ');
+  return `${allowed}.${checked} Pushes and destructive commands are blocked${excepted && `, but it may wipe data with ${excepted}`}.`;
 }
 
 function doneOf(job: Job): string | undefined {
+  const { verify } = job.terms;
+  if (verify) {
+    // Named even in plan mode, since it runs if the session leaves that mode.
+    const when = isReadOnly(job) ? 'with a plan. If the session leaves plan mode, only' : 'only';
+    const missing = missingFrom(verify, job.project);
+    const warning = missing ? ` But there is no ${missing}: unless the run adds it, the job ends as blocked.` : '';
+    return `${when} once \`${verify}\` passes.${warning}`;
+  }
   if (isReadOnly(job)) return undefined;
-  if (job.terms.verify) return `only once \`${job.terms.verify}\` passes.`;
   const command = evidentTestCommand(job.project, job.tree.top) ?? 'COMMAND';
   return `on the agent's word. To check it, add --verify "${command}"`;
 }

@@ -57,9 +57,9 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
     if (hasEnded(job.id)) return { how: 'interruption', why: 'it was cancelled' };
     return stop.aborted ? { how: 'interruption', why: 'the system stopped it, as at logout' } : undefined;
   };
-  const { ending, run } = await recordMove(job, 'attempt', env, () => attempt(job, env, why, mustStop));
+  const { ending, run, changed } = await recordMove(job, 'attempt', env, () => attempt(job, env, why, mustStop));
   await told;
-  return conclude({ ...job, run }, ending, env);
+  return conclude({ ...job, run }, ending, env, changed);
 }
 
 /** A step that finds its job `running` knows that the last one died, and perhaps left its `claude` alive. */
@@ -72,11 +72,17 @@ export async function recover(job: Job, env: Environment): Promise<Progress> {
   await closeAbandonedMove(job, env);
   if (!run || run.endedAt) return { job: { ...job, dueAt: seenAt, phase: { state: 'waiting' } } };
   const ending: Ending = { how: 'interruption', why: 'overtime itself was killed, or the machine went down' };
-  return conclude({ ...job, run }, ending, env, seenAt);
+  return conclude({ ...job, run }, ending, env, false, seenAt);
 }
 
 /** `at` is when the attempt was last known to be alive, so that a long power cut counts as lateness. */
-async function conclude(job: StartedJob, ending: Ending, env: Environment, at = Date.now()): Promise<Progress> {
+async function conclude(
+  job: StartedJob,
+  ending: Ending,
+  env: Environment,
+  changed: boolean,
+  at = Date.now(),
+): Promise<Progress> {
   recordEvent(job.id, { type: 'run-end', why: ending.why }, at);
   if (ending.how === 'limit' || ending.how === 'halted') {
     await saveWork(job, ending.how === 'limit' ? 'a run hit a limit' : 'a run was halted', env).catch(
@@ -88,7 +94,7 @@ async function conclude(job: StartedJob, ending: Ending, env: Environment, at = 
   // After a long absence the tree may be the user's again, and is not ours to vouch for.
   const ours = position && now - at < job.terms.catchUp;
   const tree = ours ? { ...job.tree, branch: position.branch, head: position.head, at: now } : job.tree;
-  const { next, setbacks } = afterAttempt(job, ending, at);
+  const { next, setbacks } = afterAttempt(job, ending, at, changed);
   return { job: { ...job, tree, run: { ...job.run, setbacks, endedAt: now } }, next };
 }
 

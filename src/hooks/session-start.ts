@@ -5,6 +5,7 @@ import { isAttended, tellAgent } from '../claude/payloads.ts';
 import { sessionOf } from '../claude/session.ts';
 import { isNews } from '../jobs/choose.ts';
 import { currentSession } from '../jobs/job.ts';
+import { describeState } from '../jobs/outcome.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { removeNote, writeNote } from '../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../jobs/store.ts';
@@ -62,5 +63,5 @@ function waitingReports(cwd: string): string | undefined {
   const [latest] = news.sort((a, b) => (b.verdict?.at ?? 0) - (a.verdict?.at ?? 0));
   if (!latest) return undefined;
   const more = news.length > 1 ? ` (and ${news.length - 1} more: overtime-ctl list --all)` : '';
-  return `overtime: a report is waiting. "${oneLine(latest.job?.task.summary ?? latest.id, 50)}" ended as ${latest.state}. See /overtime report${more}`;
+  return `overtime: a report is waiting. "${oneLine(latest.job?.task.summary ?? latest.id, 50)}" ended as ${describeState(latest)}. See /overtime report${more}`;
 }

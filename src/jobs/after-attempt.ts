@@ -21,10 +21,23 @@ const MOST_OUTAGES = 8;
 const LONGEST_BACK_OFF = 15 * MINUTE;
 const MOST_INTERRUPTIONS = 3;
 const VERIFY_FAILURES = { inAll: 10, unchanged: 3 };
+const NOT_SENT_BACK = { verdict: 0, commit: 0, result: 0 };
 
-/** What follows an attempt, and the count of setbacks with this one in it. */
-export function afterAttempt(job: StartedJob, ending: Ending, now: number): { next: Next; setbacks: Run['setbacks'] } {
-  const before = job.run.setbacks;
+/** Whether the attempt ended before the agent could give its answer. */
+export function isCutShort({ how }: Ending): boolean {
+  return ['limit', 'outage', 'interruption', 'dud'].includes(how);
+}
+
+/** What follows an attempt, and the count of setbacks with this one in it. `changed` is whether it changed the project. */
+export function afterAttempt(
+  job: StartedJob,
+  ending: Ending,
+  now: number,
+  changed = false,
+): { next: Next; setbacks: Run['setbacks'] } {
+  // Mishaps that lie hours of work apart do not add up to a job that is stuck.
+  const progressed = changed && (isCutShort(ending) || ending.how === 'more');
+  const before = { ...job.run.setbacks, ...(progressed && { outage: 0, dud: 0, idle: 0, ...NOT_SENT_BACK }) };
   const idle = ending.how === 'more' ? (ending.changed ? 0 : before.idle + 1) : before.idle;
   const setbacks = { ...before, idle, outage: ending.how === 'outage' ? before.outage : 0 };
   if (ending.how === 'limit' || ending.how === 'outage' || ending.how === 'interruption' || ending.how === 'dud') {
@@ -37,7 +50,7 @@ export function afterAttempt(job: StartedJob, ending: Ending, now: number): { ne
     setbacks.verify += 1;
     setbacks.sameVerify = ending.changed ? 1 : before.sameVerify + 1;
   }
-  if ('changed' in ending && ending.changed) Object.assign(setbacks, { verdict: 0, commit: 0, result: 0 });
+  if ('changed' in ending && ending.changed) Object.assign(setbacks, NOT_SENT_BACK);
   return { next: follow({ ...job, run: { ...job.run, setbacks } }, ending, now), setbacks };
 }
 

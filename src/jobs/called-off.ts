@@ -14,7 +14,8 @@ export function callOff(
   job: Job,
   { clearedAt, builtInWait, exitedAt }: Signs,
 ): { reason: string; from: number } | undefined {
-  if (job.origin !== 'automatic' || job.run) return undefined;
+  // An automatic job has a named time once the user has started it by hand.
+  if (job.origin !== 'automatic' || job.run || job.namedWhen) return undefined;
   if (clearedAt && clearedAt >= (job.limit?.at ?? job.createdAt))
     return { reason: 'You cleared the conversation.', from: 0 };
   if (builtInWait?.state !== 'cancelled') return undefined;

@@ -47,7 +47,9 @@ const notDue: Rule = (job, { limit }, now) => {
   if (now >= job.dueAt) return undefined;
   // A job scheduled ahead of its limit learns the true reset when the limit strikes.
   if (!job.namedWhen && isNew(job, limit)) {
-    const known = limit.kind === 'outage' ? (job.limit?.resetsAt ?? 0) <= now : limit.resetsAt;
+    // Brought forward by an outage, a job that was asked for would meet its user still at work, and be superseded.
+    const known =
+      limit.kind === 'outage' ? job.origin === 'automatic' && (job.limit?.resetsAt ?? 0) <= now : limit.resetsAt;
     if (known || fallsBack(job, limit)) return waitOut(job, limit);
   }
   return { do: 'wait', until: job.dueAt };

@@ -1,15 +1,18 @@
 import { DAY, formatClock } from '../system/clock.ts';
 import { endIfCalledOff } from './called-off.ts';
+import { describeState } from './outcome.ts';
 import { unableTo } from './powers.ts';
 import { entryOfSession } from './session-job.ts';
 
 /** A session's job in a few words, for the status line. An outcome shows for a day. */
 export function jobHeadline(sessionId: string, now: number): string | undefined {
-  const { job, verdict } = entryOfSession(sessionId) ?? {};
+  const entry = entryOfSession(sessionId);
+  if (!entry) return undefined;
+  const { job, verdict } = entry;
   if (job && !verdict && endIfCalledOff(job, now)) return undefined;
   if (verdict) {
     const news = verdict.state !== 'cancelled' && verdict.state !== 'superseded' && now - verdict.at < DAY;
-    return news ? `job ${verdict.state}` : undefined;
+    return news ? `job ${describeState(entry)}` : undefined;
   }
   if (!job) return undefined;
   if (job.phase.state !== 'waiting') return `job ${job.phase.state}`;

@@ -1,6 +1,7 @@
 import { redact } from '../secrets/redact.ts';
 import { capitalized, count, oneLine, someOf } from '../system/text.ts';
-import type { Run } from './job.ts';
+import { readRefusals } from './events.ts';
+import { isReadOnly, type Run } from './job.ts';
 import type { Entry } from './store.ts';
 import type { FinalState } from './verdict.ts';
 
@@ -14,19 +15,30 @@ const REMEDIES: Partial<Record<FinalState, string>> = {
 };
 
 /** How a job ended and what that rests on, as every report, notification and terminal words it. */
-export function outcomeOf({ job, verdict }: Entry): string | undefined {
+export function outcomeOf({ id, job, verdict }: Entry): string | undefined {
   if (verdict?.state !== 'done') return verdict?.reason;
+  if (job && isReadOnly(job))
+    return 'The agent says its plan is ready. Nothing was built, as the session is in plan mode.';
   const { run, terms } = job ?? {};
   const basis =
     terms?.verify && verifiedOf(run)
       ? `Done: \`${oneLine(redact(terms.verify), 200)}\` passed.`
       : 'The agent says it is done; not checked.';
-  return basis + changedTests(run?.changedTests ?? []);
+  const refused = readRefusals(id).length;
+  const refusals = refused > 0 ? ` It was refused ${count(refused, 'call')} on the way.` : '';
+  return basis + changedTests(run?.changedTests ?? []) + refusals;
+}
+
+/** The state, for a place with no room for the outcome. A bare "done" has been verified. */
+export function describeState({ state, job }: Entry): string {
+  return state === 'done' && !verifiedOf(job?.run) ? 'done, unchecked' : state;
 }
 
 /** What the user can do about a job that ended short of done. */
 export function remedyOf({ id, verdict }: Entry): Remedy | undefined {
-  const advice = verdict && REMEDIES[verdict.state];
+  // The new job keeps the reserve, and would halt at once.
+  const reserved = verdict?.state === 'halted' && verdict.reason.includes('--reserve');
+  const advice = reserved ? 'Once that window has reset, run it again' : verdict && REMEDIES[verdict.state];
   return advice ? { advice, command: `overtime-ctl start ${id}` } : undefined;
 }
 

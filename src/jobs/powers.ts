@@ -6,8 +6,10 @@ const UNABLE: Record<string, string> = {
   acceptEdits: 'run commands, test or commit',
 };
 
-export const HOW_TO_EMPOWER =
-  'Type /overtime to allow that, or for every automatic job run: overtime-ctl config set autoPermissions full';
+/** `command` is what to type. A bare /overtime waits for the next reset, which is right only at a limit. */
+export function howToEmpower(command: string): string {
+  return `Type ${command} to allow that, or for every automatic job run: overtime-ctl config set autoPermissions full`;
+}
 
 export function unableTo(job: Job): string | undefined {
   return isEmpowered(job) ? undefined : UNABLE[job.setup.permissionMode];
@@ -17,6 +19,6 @@ export function unableTo(job: Job): string | undefined {
 export function inabilityOf(job: Job): string | undefined {
   const unable = unableTo(job);
   return unable
-    ? `With nobody to approve, it cannot ${unable}, except as your allow rules permit. ${HOW_TO_EMPOWER}`
+    ? `With nobody to approve, it cannot ${unable}, except as your allow rules permit. ${howToEmpower('/overtime')}`
     : undefined;
 }

@@ -41,7 +41,7 @@ export async function attempt(
   env: Environment,
   pause: string | undefined,
   interrupted: () => Ending | undefined,
-): Promise<Attempted> {
+): Promise<Attempted & { changed: boolean }> {
   const { id, tree, terms } = job;
   const nonce = randomUUID();
   const before = await fingerprint(tree.top, env);
@@ -93,7 +93,8 @@ export async function attempt(
     };
     const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed);
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
-    return await judge({ ...job, run }, said, { env: { ...env, ...pinned }, changed, after, mustStop: stopsVerify });
+    const context = { env: { ...env, ...pinned }, changed, after, mustStop: stopsVerify };
+    return { ...(await judge({ ...job, run }, said, context)), changed };
   } finally {
     removeRunFiles(id);
     if (terms.sandbox) await removeSandboxLeftovers(job.project, env);

@@ -2,7 +2,7 @@ import { isAbsolute, join, relative } from 'node:path';
 import type { StartedJob } from '../jobs/job.ts';
 import { ask } from '../snapshots/git.ts';
 import { readText } from '../system/files.ts';
-import { isObject, tryJson } from '../system/json.ts';
+import { scriptsIn } from './test-command.ts';
 
 const TEST_FILES = [
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e|testdata)\//i,
@@ -28,9 +28,4 @@ export async function testsAmong(altered: string[], job: StartedJob, env: NodeJS
   const now = scriptsIn(readText(join(tree.top, manifest)));
   const counts = (name: string): boolean => /^(pre)?test/.test(name) || named.includes(fromTop(name));
   return Object.keys(before).some((name) => counts(name) && before[name] !== now[name]) ? [manifest, ...tests] : tests;
-}
-
-function scriptsIn(manifest = ''): Record<string, unknown> {
-  const data = tryJson(manifest);
-  return isObject(data) && isObject(data.scripts) ? data.scripts : {};
 }

@@ -12,7 +12,7 @@ const WIND_DOWN_PERCENT = 95;
 const CHECK_IS_OUT: Ending = { how: 'outage', why: "auto mode's check did not answer" };
 const NO_CHECK: Ending = {
   how: 'blocked',
-  why: "Auto mode's check does not reach this session, as behind some gateways, so its commands were denied. Leave auto mode with Shift-Tab, then type /overtime.",
+  why: "Auto mode's check does not reach this session, as behind some gateways, so its commands were denied. Leave auto mode with Shift-Tab, then type /overtime now.",
 };
 const NO_VERDICT: Ending = {
   how: 'unfinished',

@@ -1,7 +1,7 @@
-import type { Ending } from '../jobs/after-attempt.ts';
+import { type Ending, isCutShort } from '../jobs/after-attempt.ts';
 import { type Refusal, readRefusals, recordEvent } from '../jobs/events.ts';
-import { commits, isEmpowered, isReadOnly, type Run, type StartedJob } from '../jobs/job.ts';
-import { HOW_TO_EMPOWER } from '../jobs/powers.ts';
+import { commits, isReadOnly, type Run, type StartedJob } from '../jobs/job.ts';
+import { howToEmpower, unableTo } from '../jobs/powers.ts';
 import { redact } from '../secrets/redact.ts';
 import { fingerprint } from '../snapshots/fingerprint.ts';
 import { oneLine, someOf } from '../system/text.ts';
@@ -17,14 +17,12 @@ export type Attempted = { ending: Ending; run: Run };
 /** `changed` and the fingerprint `after` are of this attempt, and `mustStop` is polled while `verify` runs. */
 type Context = { env: Environment; changed: boolean; after: string | undefined; mustStop(): Ending | undefined };
 
-/** Endings in which the agent may not have got to answer what it was sent back for. */
-const CUT_SHORT = ['limit', 'outage', 'interruption', 'dud'];
 const SHOWN_OUTPUT = 6000;
 
 /** Holds the agent's word against what happened. Only an ending that passes here is `done`. */
 export async function judge(job: StartedJob, said: Ending, context: Context): Promise<Attempted> {
   const { ending, run } = await weigh(job, said, context);
-  const feedback = 'feedback' in ending ? ending.feedback : CUT_SHORT.includes(ending.how) ? run.feedback : undefined;
+  const feedback = 'feedback' in ending ? ending.feedback : isCutShort(ending) ? run.feedback : undefined;
   return { ending, run: { ...run, feedback } };
 }
 
@@ -49,8 +47,11 @@ function refusedWork(job: StartedJob, refusals: Refusal[], changed: boolean): En
   if (isReadOnly(job)) return undefined;
   const call = ({ tool, input }: Refusal): string => `${tool}(${oneLine(input, 80)})`;
   const unapproved = refusals.findLast(({ by, tool }) => by === 'approval' && /^(Bash|Write|.*Edit)$/.test(tool));
-  if (unapproved && !isEmpowered(job) && !(changed && job.terms.verify)) {
-    return { how: 'blocked', why: `It was denied ${call(unapproved)}, with nobody to approve it. ${HOW_TO_EMPOWER}` };
+  if (unapproved && unableTo(job) && !(changed && job.terms.verify)) {
+    return {
+      how: 'blocked',
+      why: `It was denied ${call(unapproved)}, with nobody to approve it. ${howToEmpower('/overtime now')}`,
+    };
   }
   const last = refusals.findLast(({ by }) => by !== 'no-check');
   return last && !changed ? { how: 'blocked', why: `It changed nothing, and was denied ${call(last)}.` } : undefined;

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { readText } from '../system/files.ts';
+import { isObject, tryJson } from '../system/json.ts';
 
 const PACKAGE_MANAGERS = {
   'pnpm-lock.yaml': 'pnpm',
@@ -37,4 +39,20 @@ export function evidentTestCommand(folder: string, top: string): string | undefi
   const isThere = (file: string): boolean => [folder, top].some((place) => existsSync(join(place, file)));
   const manager = Object.entries(PACKAGE_MANAGERS).find(([lockFile]) => isThere(lockFile))?.[1];
   return manager ? command?.replace(/^npm/, manager) : command;
+}
+
+/** What `command` begins with that is plainly not there in `folder`. It is not run, so this catches only slips. */
+export function missingFrom(command: string, folder: string): string | undefined {
+  const [, program] = /^([\w./+-]+)(\s|$)/.exec(command) ?? [];
+  if (!program) return undefined;
+  const { failed } = execaSync('/bin/sh', ['-c', 'command -v -- "$0"', program], { cwd: folder, reject: false });
+  if (failed) return `command \`${program}\``;
+  const [, script] = /^npm (?:run |(?=test$))([\w:.-]+)$/.exec(command) ?? [];
+  const manifest = readText(join(folder, 'package.json'));
+  return script && manifest && !(script in scriptsIn(manifest)) ? `script \`${script}\` in package.json` : undefined;
+}
+
+export function scriptsIn(manifest = ''): Record<string, unknown> {
+  const data = tryJson(manifest);
+  return isObject(data) && isObject(data.scripts) ? data.scripts : {};
 }

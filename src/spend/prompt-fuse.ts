@@ -34,8 +34,8 @@ export function fuseAtPrompt(input: HookInput): HookReply | undefined {
   if (unmetered)
     return stop(`${NOT_SENT}: ${unmetered} leaves no transcript to meter. Drop it, or add --max-budget-usd.`);
   const notes = budget && budget.armedBy !== 'setting' ? [] : errors.filter((error) => COULD_LOSE_A_CAP.test(error));
-  // A script is shown no message, and would run without the cap that was meant.
-  const lost = !isAttended() && notes.find(losesSessionBudget);
+  // A cap that is armed already holds, and a message will do. A script is shown none.
+  const lost = !(budget && isAttended()) && notes.find(losesSessionBudget);
   if (lost) return stop(`${NOT_SENT}, as its budget cannot be read. ${lost}`);
   const reply = budget && replyTo(input, checkBudget(input, budget, settings.prices));
   if (reply) return reply;

@@ -25,6 +25,7 @@ test('plain claude gets a night in auto mode: allowed work runs, and a denial is
   const world = await night(context);
   const job = await automaticNight(world, [], inTurn(make('a'), make('b', 'deny'), make('c', 'rate_limited'), DONE));
   expect(job).toMatchObject({ state: 'done', origin: 'automatic' });
+  expect(job.outcome).toBe('The agent says it is done; not checked. It was refused 2 calls on the way.');
   expect(['a', 'b', 'c'].map((name) => made(world, name))).toEqual([true, false, false]);
   expect((await world.box.json(['report'])).refusals).toMatchObject([
     { by: 'auto-mode', reason: '[Mock Denial]' },
@@ -85,6 +86,28 @@ test('in acceptEdits an automatic job that cannot test or commit is blocked, wit
   const job = await automaticNight(world, undefined, inTurn(write, bash('npm test'), { text: 'I wrote it.' }));
   expect(job).toMatchObject({ state: 'blocked', reason: expect.stringMatching(/denied Bash\(npm test\).*\/overtime/) });
   expect(world.notifications()).toMatch(/scheduled: .*cannot run commands, test or commit.*needs-you: /s);
+
+  world.api.answer = inTurn(bash('git add a && git commit -qm a'), DONE);
+  const term = await world.claude.open(['--resume', job.runSessionId]);
+  await term.submit(/Type (.*) to allow/.exec(job.reason)[1]);
+  await expect.poll(world.jobs).toHaveLength(2);
+  expect(await world.ended((await world.jobs())[1].id)).toMatchObject({ state: 'done' });
+});
+
+test('in auto mode, an ask rule that the agent did without does not block an automatic job', async (context) => {
+  const world = await night(context);
+  world.box.write('.claude/settings.local.json', '{ "permissions": { "ask": ["Bash(rmdir:*)"] } }');
+  const job = await automaticNight(world, [], inTurn(bash('rmdir old'), make('a'), DONE));
+  expect(job).toMatchObject({ state: 'done', outcome: expect.stringContaining('refused 1 call') });
+});
+
+test('a job in plan mode names its verify at bedtime, and in the morning says that it only planned', async (context) => {
+  const world = await night(context, { config: { autoPermissions: 'full' } });
+  world.box.write('.claude/overtime.json', '{ "verify": "touch ran" }');
+  const job = await world.run(() => DONE, [], { args: ['--permission-mode', 'plan'] });
+  expect([job.outcome, made(world, 'ran')]).toEqual([expect.stringContaining('Nothing was built'), false]);
+  const { stdout } = await world.box.cli(['schedule', '1h', '--dry-run', '--session', job.sessionId]);
+  expect(stdout).toMatch(/leaves plan mode, only\s+once\s+`touch\s+ran`/);
 });
 
 test('autoPermissions full gives an automatic job what /overtime gives, but never a repository’s verify', async (context) => {

@@ -14,6 +14,9 @@ test('with no verify, done is the agent’s word everywhere, and the reply sugge
   expect(plan).toMatch(/add --verify "npm test"[\s\S]*# Unattended run[\s\S]*Build the parser[\s\S]*OVERTIME: done/);
 
   const job = await world.run(inTurn(bash('exit 1'), { text: 'All tests pass.\nOVERTIME: done' }));
+  const term = await world.claude.open(['--resume', job.sessionId]);
+  await term.see(/ended as done,\s+unchecked/);
+  await term.see('job done, unchecked');
   const unchecked = 'The agent says it is done; not checked.';
   expect(await box.json(['report'])).toMatchObject({ state: 'done', verified: null, outcome: unchecked });
   expect((await box.cli(['report'])).stdout).toMatch(
@@ -22,6 +25,24 @@ test('with no verify, done is the agent’s word everywhere, and the reply sugge
   expect(readFileSync((await box.cli(['report', '--html'])).stdout, 'utf8')).toContain(unchecked);
   expect((await box.cli(['status', '--session', job.sessionId])).stdout).toContain(unchecked);
   expect(world.notifications()).toContain(`finished: ${unchecked}`);
+  expect((await box.cli(['logs', job.id])).stdout).toContain(`Ended as done: ${unchecked}`);
+  expect((await box.cli(['list', '--all'])).stdout).toContain('done, unchecked');
+});
+
+test('scheduling again keeps the options and shows them, and a verify that is not there is pointed out', async (context) => {
+  const { box, claude } = await night(context);
+  box.write('package.json', '{ "scripts": { "test": "true" } }');
+  const { session_id: session } = await claude.print('Build the parser');
+  const reply = async (...words) =>
+    (await box.cli(['schedule', '--session', session, ...words])).stdout.replace(/\s+/g, ' ');
+
+  await reply('1h', '--verify', 'npm run tset', '--allow', 'make reset');
+  expect(await reply('2h')).toMatch(
+    /wipe data with `make reset`.*`npm run tset` passes. But there is no script `tset`/,
+  );
+  expect(await reply('--dry-run', '--verify', './check.sh -q')).toContain('there is no command `./check.sh`');
+  for (const command of ['npm test', 'cd test && ./check.sh', 'CI=1 npm test'])
+    expect(await reply('--dry-run', '--verify', command)).toContain(`\`${command}\` passes. Caps`);
 });
 
 test('the agent gets the end of a failing verify and goes on, and weakened tests are named', async (context) => {

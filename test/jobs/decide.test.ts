@@ -158,10 +158,18 @@ describe('a per-model limit', () => {
   });
 });
 
-test('an outage brings a job forward, but not past a limit that still holds or a time that the user named', () => {
+test('an outage moves an automatic job, but not past a limit that still holds, and never one that was asked for', () => {
   const seen = { limit: { kind: 'outage', at: NOW } };
   const dueAt = NOW + HOUR;
-  expect(outcome({ dueAt }, seen)).toBe(NOW + 2 * MINUTE);
-  expect(outcome({ dueAt, limit: { ...limit, resetsAt: dueAt } }, seen)).toBe(dueAt);
-  expect(outcome({ dueAt, namedWhen: true }, seen)).toBe(dueAt);
+  expect(outcome({ ...auto, dueAt }, seen)).toBe(NOW + 2 * MINUTE);
+  expect(outcome({ dueAt }, seen)).toBe(dueAt);
+  expect(outcome({ ...auto, dueAt, limit: { ...limit, resetsAt: dueAt } }, seen)).toBe(dueAt);
+  expect(outcome({ ...auto, dueAt, namedWhen: true }, seen)).toBe(dueAt);
+});
+
+test('a job that was called off runs when the user starts it after all', () => {
+  for (const sign of [cancelled, { clearedAt: NOW - HOUR }]) {
+    expect(outcome(auto, sign)).toBe('cancelled');
+    expect(outcome({ ...auto, namedWhen: true, createdAt: NOW }, sign)).toBe('session');
+  }
 });

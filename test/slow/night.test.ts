@@ -130,7 +130,7 @@ async function morningInShell({ box }, { id }) {
   const printed = async (args, name = 'parser') =>
     (await box.cli(args, { cwd: join(box.home, name), reject: true })).stdout;
   const list = terminal(box, process.execPath, [CLI, 'list', '--all'], { cols: 70 });
-  await list.see(new RegExp(`^ID .*\\n(\\w{6}  .*\\n){3}${id}  done .*…$`));
+  await list.see(new RegExp(`^ID .*\\n(\\w{6}  .*\\n){3}${id}  done, unchecked .*…$`));
 
   const logs = await printed(['logs']);
   expect(logs).toMatch(/ < Grammar written\.\n\d/);

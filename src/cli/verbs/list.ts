@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
-import { allEntries, liveJobs } from '../../jobs/store.ts';
-import { momentOf, type Summary, summarize } from '../../jobs/summary.ts';
+import { describeState } from '../../jobs/outcome.ts';
+import { allEntries, type Entry, liveJobs } from '../../jobs/store.ts';
+import { momentOf, summarize } from '../../jobs/summary.ts';
 import { table } from '../../system/columns.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { show } from '../output.ts';
@@ -12,20 +13,23 @@ export function define(command: Command): void {
     .option('--json', 'print JSON')
     .action(({ all, json }: { all?: boolean; json?: boolean }) => {
       const entries = all ? allEntries() : liveJobs().map((job) => ({ id: job.id, state: job.phase.state, job }));
-      show(entries.map(summarize), json, (jobs) => render(jobs, all, Date.now()));
+      show(entries.map(summarize), json, () => render(entries, all, Date.now()));
     });
 }
 
-function render(jobs: Summary[], all: boolean | undefined, now: number): string {
-  if (jobs.length === 0)
+function render(entries: Entry[], all: boolean | undefined, now: number): string {
+  if (entries.length === 0)
     return all ? 'No jobs. /overtime schedules one.' : 'No live jobs. --all shows those that have ended.';
-  const rows = jobs.map((job) => [
-    job.id,
-    job.state,
-    momentOf(job, now),
-    oneLine(basename(job.project ?? '-'), 24),
-    oneLine(job.task ?? job.reason ?? '', 60),
-  ]);
+  const rows = entries.map((entry) => {
+    const job = summarize(entry);
+    return [
+      job.id,
+      describeState(entry),
+      momentOf(job, now),
+      oneLine(basename(job.project ?? '-'), 24),
+      oneLine(job.task ?? job.reason ?? '', 60),
+    ];
+  });
   const lines = table([['ID', 'STATE', 'WHEN', 'PROJECT', 'TASK'], ...rows]).split('\n');
   return lines.map((line) => clip(line, process.stdout.columns || Infinity)).join('\n');
 }
