@@ -1,4 +1,5 @@
 import type { JobEvent, Refusal } from '../jobs/events.ts';
+import { describeState } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
 import { storyOf } from '../jobs/story.ts';
 
@@ -16,14 +17,15 @@ export type Timeline = {
   windows: { at: number; fiveHour?: number; sevenDay?: number }[];
 };
 
-export function timelineOf(recorded: JobEvent[], { verdict }: Entry, now: number): Timeline {
+export function timelineOf(recorded: JobEvent[], entry: Entry, now: number): Timeline {
+  const { verdict } = entry;
   // A limit is recorded once it is planned for, under the time when it struck.
   const events = storyOf(recorded, verdict).sort((a, b) => a.at - b.at);
   const last = events.at(-1)?.at ?? 0;
   const timeline = events.flatMap(({ at, type, sentence }): Moment[] =>
     sentence && type !== 'refusal' ? [{ at, type, text: sentence }] : [],
   );
-  if (verdict?.at) timeline.push({ at: verdict.at, type: 'end', text: `Ended as ${verdict.state}` });
+  if (verdict?.at) timeline.push({ at: verdict.at, type: 'end', text: `Ended as ${describeState(entry)}` });
   return {
     timeline,
     spans: spansOf(events, Math.max(last, verdict?.at ?? now)),

@@ -146,7 +146,7 @@ test('logs -f follows a run to its end, with control codes made harmless', async
   );
   const { stdout } = await world.box.cli(['logs', '-f', id]);
   expect(stdout).toMatch(
-    /Red ␛\[31malert\n.* \$ echo from-the-shell\n.* < from-the-shell\n[\s\S]*Ended as done: All finished\.$/,
+    /Red ␛\[31malert\n.* \$ echo from-the-shell\n.* < from-the-shell\n[\s\S]*Ended as done: The agent says it is done; not checked\.$/,
   );
   expect(await world.box.json(['logs'])).toContainEqual(expect.objectContaining({ type: 'call', tool: 'Bash' }));
 });

@@ -7,7 +7,7 @@ import { aJob, aRun, NOW } from '../support/job.ts';
 function follow(endings) {
   let run = aRun();
   return endings.map((ending) => {
-    const { next, setbacks } = afterAttempt(aJob({ run }), { why: '', ...ending }, NOW);
+    const { next, setbacks } = afterAttempt(aJob({ run }), { why: '', ...ending }, NOW, ending.changed);
     run = { ...run, setbacks };
     return next.as ?? (next.until - NOW) / MINUTE;
   });
@@ -30,6 +30,13 @@ test('a reset that has passed while the limit stands is not retried at once', ()
 test('outages back off by themselves, and any other ending starts their count again', () => {
   expect(follow(times(9, { how: 'outage' }))).toEqual([0.5, 1, 2, 4, 8, 15, 15, 15, 'failed']);
   expect(follow([{ how: 'outage' }, { how: 'more', changed: true }, { how: 'outage' }])).toEqual([0.5, 0, 0.5]);
+});
+
+test('outages, hangs and reminders with work between them do not add up', () => {
+  expect(follow(times(12, { how: 'outage', changed: true }))).toEqual(times(12, 0.5));
+  expect(follow([{ how: 'dud' }, { how: 'dud', changed: true }, { how: 'dud' }])).toEqual([0, 0, 'failed']);
+  const mute = { how: 'unfinished', lack: 'verdict' };
+  expect(follow([mute, { ...limited(NOW + 30 * SECOND), changed: true }, mute, mute])).toEqual([0, 1, 0, 'blocked']);
 });
 
 test('an interrupted run resumes three times', () => {
