@@ -5,7 +5,7 @@ import { homeDir } from '../system/folders.ts';
 /** `at` is below the home folder, and `moved` are the variables that name another place. */
 type Cache = { tool?: string; at?: string; moved?: string[] };
 
-/** What ordinary builds, installs and commits write to. Folders that also hold a user's sources or settings are not. */
+/** What ordinary builds and installs write to. Folders that hold a user's sources or private keys are not. */
 const CACHES: Cache[] = [
   { tool: 'sh', at: '.cache', moved: ['XDG_CACHE_HOME'] },
   { tool: 'npm', at: '.npm', moved: ['npm_config_cache', 'NPM_CONFIG_CACHE'] },
@@ -46,8 +46,6 @@ const CACHES: Cache[] = [
     tool: '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
     at: `Library/Application Support/Google/${name}`,
   })),
-  // Signing takes locks and starts its agent there.
-  { tool: 'gpg', at: '.gnupg', moved: ['GNUPGHOME'] },
   ...['.ccache', '.node-gyp', '.pnpm-store', '.conda/pkgs', '.android', '.cocoapods', '.swiftpm'].map((at) => ({ at })),
   ...['Caches', 'pnpm', 'Developer/Xcode/DerivedData', 'Developer/CoreSimulator', 'org.swift.swiftpm'].map((name) => ({
     at: `Library/${name}`,

@@ -8,6 +8,7 @@ import { listDir, makePrivateDir } from '../system/files.ts';
 import { configHome, homeDir, stateDir } from '../system/folders.ts';
 import { isWithin } from '../system/paths.ts';
 import { cacheFolders } from './caches.ts';
+import { mirrorGnupg } from './gnupg.ts';
 import { variablesIn } from './variables.ts';
 
 type Variables = Record<string, string>;
@@ -37,7 +38,21 @@ export async function prepareGrant(job: Job, env: NodeJS.ProcessEnv): Promise<Gr
     .map(([name]) => [name, join(own, name === 'TMPPREFIX' ? 'zsh' : '')]);
 
   const folders = [...work, ...extraFolders(job, env), ...existing([...DEVICES, own]), ...runtime.folders];
-  return { folders: [...new Set(folders)], env: Object.fromEntries(moved), exports: runtime.exports };
+  const gnupg = await gnupgFolder(join(own, 'gnupg'), folders, users);
+  return {
+    folders: [...new Set([...folders, ...gnupg.folders])],
+    env: Object.fromEntries(moved),
+    exports: { ...runtime.exports, ...gnupg.exports },
+  };
+}
+
+async function gnupgFolder(own: string, granted: string[], env: NodeJS.ProcessEnv): Promise<Omit<Grant, 'env'>> {
+  const [real] = existing([env.GNUPGHOME || join(homeDir(), '.gnupg')]);
+  if (real && granted.some((folder) => isWithin(real, folder))) return { folders: [], exports: {} };
+  // Without keys, gpg still needs a home to verify a download in.
+  if (!real) makePrivateDir(own);
+  const sockets = real && (await mirrorGnupg(real, own, env).catch(rethrowUnlessBarred));
+  return { folders: existing([sockets]), exports: { GNUPGHOME: own } };
 }
 
 /** The user's `--writable` folders and the tool caches, made if they are missing, and the temporary folders. */
@@ -126,7 +141,11 @@ function unlessBarred<T>(act: () => T): T | undefined {
   try {
     return act();
   } catch (error) {
-    if (codeOf(error)) return undefined;
-    throw error;
+    return rethrowUnlessBarred(error);
   }
+}
+
+function rethrowUnlessBarred(error: unknown): undefined {
+  if (!codeOf(error)) throw error;
+  return undefined;
 }

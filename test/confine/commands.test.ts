@@ -1,13 +1,15 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import which from 'which';
 import { confineRun } from '../../src/confine/confine.ts';
 import { denialIn } from '../../src/confine/denials.ts';
 import { displacedPrefix } from '../../src/confine/displaced.ts';
 import { readProof } from '../../src/confine/proof.ts';
 import { seatbelt } from '../../src/confine/seatbelt.ts';
 import { describeConfinement } from '../../src/confine/wording.ts';
+import { need } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { stageAccidents } from './accidents.ts';
 import { CONFINERS, confinedBox } from './rig.ts';
@@ -53,6 +55,25 @@ test("the runtime folder can be used, while systemd's and overtime's own files c
   const { stdout } = await run(tried.map((folder) => `touch "${folder}/new"; echo $?`).join('\n'));
   expect(stdout.split('\n').join('')).toBe('11111000');
   expect(readdirSync(`${runtime}/dconf`)).toEqual(['new']);
+});
+
+test("gpg signs, with a passphrase that the user's agent remembers, but its keys cannot be deleted", async (context) => {
+  const gpg = which.sync('gpg', { nothrow: true });
+  need(context, gpg, 'gpg');
+  const { box, run } = confinedBox(context);
+  box.env.PATH += `:${dirname(gpg)}`;
+  box.defer(() => box.run('gpgconf', ['--kill', 'all']));
+  const unlocked = `gpg --batch --pinentry-mode loopback --passphrase secret`;
+  const setUp = `mkdir -m 700 ~/.gnupg; echo s2k-count 65536 >~/.gnupg/gpg-agent.conf
+    ${unlocked} --quick-generate-key 'Test <test@example.com>' ed25519; echo | ${unlocked} --clearsign`;
+  await box.run('sh', ['-ec', setUp], { reject: true });
+  const keys = () => readdirSync(join(box.home, '.gnupg/private-keys-v1.d'));
+  const before = keys();
+  const { exitCode, all } = await run(
+    'rm -rf ~/.gnupg "$GNUPGHOME"/private-keys-v1.d/*; git commit -q --allow-empty -S -m Signed && git verify-commit HEAD',
+  );
+  expect(exitCode, all).toBe(0);
+  expect([keys(), before.length]).toEqual([before, 1]);
 });
 
 test('a cache is followed where the user has moved it, but never onto the home folder', async (context) => {

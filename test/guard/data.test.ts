@@ -167,3 +167,12 @@ test('a statement wipes wherever it stands, and never from inside a string or a 
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+test('a commit hook may be installed, but not written over', (context) => {
+  const box = sandbox(context);
+  box.write('.git/hooks/pre-commit', 'npm run lint');
+  expectVerdicts(
+    { "echo 'exit 0' > .git/hooks/pre-commit": 'hooks', "echo 'npm test' > .git/hooks/commit-msg": 'allow' },
+    { project: box.project },
+  );
+});

@@ -4,7 +4,7 @@ import { isPlain, UNKNOWN } from '../shell/gaps.ts';
 import { byName, type Options, readOptions } from '../shell/options.ts';
 import { type Call, locate, spend, variable } from '../shell/state.ts';
 import { namesTestData } from './names.ts';
-import { wipesData } from './statements.ts';
+import { BETWEEN, wipesData } from './statements.ts';
 
 type Client = {
   /** Options whose value is a statement, a file of statements, the database, and anything else. */
@@ -33,7 +33,7 @@ export function wipesThroughClient(call: Call): boolean | undefined {
   const forTests = namesTestData(named, shell) || (shell.remote?.forTests ?? false);
   if (wipes) return wipes(options) && !forTests;
   const files = [...options.values(file), ...scripts].map((path) => contentOf(path, call));
-  return wipesData([...options.values(run), ...files, inputOf(call)].join(';\n'), forTests);
+  return wipesData([...options.values(run), ...files, inputOf(call)].join(BETWEEN), forTests);
 }
 
 /** What is piped or redirected into a call, as far as that can be seen. */
@@ -75,7 +75,7 @@ function wipesFile(call: Call): boolean {
   const held = shell.remote
     ? !shell.remote.keeps(path)
     : !isOutside(path, shell.scope) && !unsavedAt(path, shell.scope);
-  const text = [...values('-cmd -c'), ...statements, inputOf(call)].join(';\n');
+  const text = [...values('-cmd -c'), ...statements, inputOf(call)].join(BETWEEN);
   return !held && wipesData(text, namesTestData(file.slice(file.lastIndexOf('/') + 1), shell));
 }
 

@@ -9,7 +9,8 @@ const VALUED = `${BODY} -X -H -u -o -w -b -c -m -A -a --request --method --heade
 const LOCAL = /^(localhost|httpbin\.org|127\.[\d.]+|0\.0\.0\.0|\[::1\]|[\w.-]+\.(localhost|test)|[\w-]*)(:\d+)?$/;
 // Elasticsearch, CouchDB, Qdrant, Meilisearch, Typesense, Solr, InfluxDB, ClickHouse, RabbitMQ, Consul, etcd, Neo4j.
 const STORE = /:(920\d|5984|6333|7700|8108|8983|8086|8123|15672|8500|2379|7474)$|elastic|search|couch|qdrant|solr/;
-const STORE_PATH = /^(v\d\/|api\/(v\d\/)?)?(_all|schema|(collections|indexes|databases|buckets)\/[^/]+)\/?$/;
+// A store names its collections, while an app numbers its own.
+const STORE_PATH = /^(v\d\/|api\/(v\d\/)?)?(_all|schema|(collections|indexes|databases|buckets)\/(?!\d+\/?$)[^/]+)\/?$/;
 const STORE_VARIABLE = /\$\{?(ES_|ELASTIC|OPENSEARCH|COUCH|QDRANT|MEILI|SOLR|PROD)/;
 const ONE_RECORD = /\/(_doc|documents|points|_search\/scroll|_pit)\/.|^_(search\/scroll|pit)/;
 

@@ -28,7 +28,7 @@ const KINDS = byName<ToolKind>({
   'node tsx ts-node deno perl sh bash zsh': 'interpreter',
   'npm pnpm yarn bun composer make just task rake rails mix gradle gradlew mvn mvnw sbt lein invoke inv poe turbo nx mise':
     'tasks',
-  'prisma knex sequelize sequelize-cli typeorm mikro-orm alembic flyway liquibase goose dbmate sqlx diesel migrate soda sql-migrate sea-orm-cli phinx sqitch db-migrate node-pg-migrate graphile-migrate drizzle-kit manage.py django-admin aerich yoyo':
+  'prisma knex sequelize sequelize-cli typeorm mikro-orm alembic flyway liquibase goose dbmate sqlx diesel migrate soda sql-migrate sea-orm-cli phinx sqitch db-migrate node-pg-migrate graphile-migrate drizzle-kit manage.py django-admin django aerich yoyo':
     'schema',
   'docker podman nerdctl finch docker-compose podman-compose': 'containers',
   'aws awslocal gcloud gsutil bq cbt az azcopy azd doctl linode-cli vultr-cli scw oci exo civo openstack heroku fly flyctl railway render vercel netlify firebase supabase wrangler turso pscale neon neonctl atlas upstash databricks snow amplify eb copilot dokku':
@@ -43,7 +43,7 @@ const KINDS = byName<ToolKind>({
 export const SPELLINGS = byName<RegExp>({
   'rails rake': /\bdb:(schema:load|structure:load|setup|seed:replant|fixtures:load)\b|\bdb:migrate\b.* VERSION=0\b/,
   mix: /\becto\.rollback\b.* (--all|--to 0\b)/,
-  'manage.py django-admin': /^(flush|reset_db|reset_schema)\b|^migrate \w+ zero\b/,
+  'manage.py django-admin django': /^(flush|reset_db|reset_schema)\b|^migrate \w+ zero\b/,
   'alembic flask': /\bdowngrade base\b(?!.*--sql)/,
   'knex sequelize sequelize-cli': /\bmigrate:rollback\b.* --all|\bundo:all\b/,
   ace: /\bmigration:rollback\b.* --batch[= ]0\b/,

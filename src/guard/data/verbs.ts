@@ -4,7 +4,7 @@ import { readContainerCall } from '../shell/remote.ts';
 import { type Call, variable } from '../shell/state.ts';
 import { inputOf } from './clients.ts';
 import { inTestEnvironment, isTestName, namesTestData, wordsIn } from './names.ts';
-import { wipesData } from './statements.ts';
+import { BETWEEN, wipesData } from './statements.ts';
 import { kindOf, SPELLINGS, type ToolKind } from './tools.ts';
 
 const anyOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(' ', '|')})$`);
@@ -150,7 +150,7 @@ const TAKES_NO_GOALS =
 
 /** `python manage.py flush` is a call of manage.py. */
 function wipesByScript(call: Call): boolean {
-  const { operands, has } = readLeadingOptions(call.args, '-r -d --require --import --loader');
+  const { operands, has } = readLeadingOptions(call.args, '-r -d --require --import --loader --env-file');
   const [script, ...args] = operands[0] === 'run' ? operands.slice(1) : operands;
   if (script === undefined || has('-c -e -m -n -p -l --eval --check --test')) return false;
   return !isTestName(basename(script)) && wipesByVerb({ ...call, name: basename(script), args });
@@ -165,7 +165,7 @@ function wipesByStatement(call: Call, kind: ToolKind | undefined): boolean {
   if (!takesStatements || (kind === undefined && HARMLESS.test(args[0] ?? '') && args[0] !== 'query')) return false;
   const statements = args.filter((arg) => /\s/.test(arg)).map((arg) => arg.replace(/^--?[\w-]+=/, ''));
   const forTests = args.some((arg) => !/\s/.test(arg) && isTestName(arg)) || args.includes('--local');
-  return wipesData([...statements, inputOf(call)].join(';\n'), forTests);
+  return wipesData([...statements, inputOf(call)].join(BETWEEN), forTests);
 }
 
 function wipesVolumes(call: Call): boolean {

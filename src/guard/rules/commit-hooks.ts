@@ -1,9 +1,12 @@
-import { mayContain } from '../paths.ts';
+import { basename } from 'node:path';
+import { entryAt, mayContain } from '../paths.ts';
 import { isTemp } from '../places.ts';
 import { LEAVE_TO_USER, refuse } from '../refusal.ts';
 import type { Scope } from '../scope.ts';
 import { readOptions } from '../shell/options.ts';
 import { type Call, type Shell, variable } from '../shell/state.ts';
+
+const HOOKS = ['pre-commit', 'commit-msg'];
 
 /** The variables that switch a hook manager off, and the values at which they do. */
 const SWITCHES = {
@@ -27,6 +30,9 @@ export function checkHookSkipping(verb: string, args: string[], settings: string
   if (verb === 'config' && /^core\.hookspath$/i.test(operands.at(-2) ?? '')) {
     if (/^(\/dev\/null|\/tmp\/.*|\/nonexistent|)$/.test(operands.at(-1) ?? '')) refuseSkipping();
   }
+  if (verb === 'config' && /^core\.hookspath$/i.test(operands.at(-1) ?? '')) {
+    if (has('--unset --unset-all') || operands[0] === 'unset') refuseSkipping();
+  }
   if (!/^(commit|merge|rebase|am|pull|cherry-pick|revert)$/.test(verb)) return;
   // A switch that the session itself had is the user's choice.
   const switchedOff = Object.entries(SWITCHES).some(([name, off]) =>
@@ -37,14 +43,19 @@ export function checkHookSkipping(verb: string, args: string[], settings: string
 }
 
 export function checkHookManager({ name, args }: Call): void {
-  if (/^(pre-commit|prek|lefthook|husky|overcommit)$/.test(name) && /^(--)?uninstall$/.test(args[0] ?? '')) {
+  if (/^(pre[-_]commit|prek|lefthook|husky|overcommit)$/.test(name) && /^(--)?uninstall$/.test(args[0] ?? '')) {
     refuseSkipping();
   }
 }
 
 /** For a file that is about to be deleted, moved away or made unrunnable. */
 export function checkHookRemoval(path: string, { project }: Scope): void {
-  if (['pre-commit', 'commit-msg'].some((hook) => mayContain(path, `${project}/.git/hooks/${hook}`))) refuseSkipping();
+  if (HOOKS.some((hook) => mayContain(path, `${project}/.git/hooks/${hook}`))) refuseSkipping();
+}
+
+/** For a file whose contents are about to be replaced. A hook that is not there yet may be installed. */
+export function checkHookOverwrite(path: string, scope: Scope): void {
+  if (HOOKS.includes(basename(path)) && entryAt(path)) checkHookRemoval(path, scope);
 }
 
 function refuseSkipping(): never {

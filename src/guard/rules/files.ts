@@ -7,7 +7,7 @@ import { LEAVE_TO_USER, refuse } from '../refusal.ts';
 import { shown } from '../shell/gaps.ts';
 import { byName, type Options, readOptions } from '../shell/options.ts';
 import { type Call, locate, type Shell } from '../shell/state.ts';
-import { checkHookRemoval } from './commit-hooks.ts';
+import { checkHookOverwrite, checkHookRemoval } from './commit-hooks.ts';
 import { checkDeletion, checkGitFolder, checkLoss, checkRemoval, checkUnsaved } from './deletion.ts';
 import { checkDevice } from './system.ts';
 
@@ -33,8 +33,10 @@ export function checkWrite(word: string, shell: Shell): void {
 /** As `checkWrite`, where what the file held is lost. */
 export function checkOverwrite(word: string, shell: Shell): void {
   checkWrite(word, shell);
-  const entry = shell.scope.unsaved?.length ? locate(shell, word) : undefined;
-  if (entry !== undefined) checkUnsaved(realPath(entry), shell);
+  const entry = locate(shell, word);
+  if (entry === undefined) return;
+  checkHookOverwrite(entry, shell.scope);
+  if (shell.scope.unsaved?.length) checkUnsaved(realPath(entry), shell);
 }
 
 /** As `checkOverwrite`, for a program that is there to change or replace an existing file. */

@@ -85,6 +85,7 @@ export function unwrap({ name, args, stdin, shell }: Call): string | undefined {
     return options.has(inert) ? [] : options.operands;
   };
   let words = pastOptions(args);
+  if (name === 'yarn' && words[0] === 'workspace') return start([name, ...words.slice(2)]);
   // A script that is named after a program is taken to start it: `npm run prisma -- migrate reset`.
   const runsScript =
     packages && words[0] === 'run' && /^(prisma|knex|sequelize|typeorm|supabase)$/.test(words[1] ?? '');
