@@ -70,8 +70,8 @@ async function commitWork(repo: Repository, message: string, timeLimit: number):
     const reason = trouble ?? 'git commit made no commit.';
     // If somebody else has committed meanwhile, the files are theirs now.
     if (sha !== found.head) return failed(reason);
-    // A hook may have reformatted files before it refused.
-    const aftermath = await restoreSnapshot(repo, before).then(
+    // A hook may have reformatted files before it refused. Ignored ones are more likely a running server's data.
+    const aftermath = await restoreSnapshot(repo, before, { keepIgnored: true }).then(
       ({ undo, written, removed }) =>
         written.length + removed.length === 0
           ? ''

@@ -1,3 +1,4 @@
+import { databaseOf } from './databases.ts';
 import { git, splitZ } from './git.ts';
 import { isUnder, lookAt, type RawPath } from './paths.ts';
 import type { Project } from './project.ts';
@@ -51,6 +52,7 @@ export async function differences(
   }
   return [...sides]
     .filter(([path]) => !isOwnGit(path) && !isUnder(path, unseen) && !isInWorkTree(project.top, path))
+    .filter(([path]) => !unseen.has(databaseOf(path)))
     .map(([path, items]) => ({
       path,
       ...items,

@@ -1,5 +1,6 @@
 import { Failure, messageOf } from '../system/errors.ts';
 import { applyChanges, refuseObstacles } from './apply.ts';
+import { refuseOpenDatabases } from './databases.ts';
 import { type Difference, differences } from './differences.ts';
 import type { Repository } from './git.ts';
 import { recoverGitFolder } from './git-folder.ts';
@@ -23,12 +24,14 @@ export type Restored = {
 };
 
 /** Makes the files what they were in `target`, after a snapshot of everything that this replaces. HEAD stays. */
-export function restoreSnapshot(given: Project, target: Snapshot): Promise<Restored> {
+export function restoreSnapshot(given: Project, target: Snapshot, { keepIgnored = false } = {}): Promise<Restored> {
   return withStore(given, async () => {
     const gitFolder = await recoverGitFolder(given, target);
     const project = await refreshed(given);
     const { snapshot: undo, status } = await save(project, `before restoring ${target.name}`);
-    const edits = withoutLiveHistory(await differences(project, undo, target, { toRestore: true }));
+    const all = await differences(project, undo, target, { toRestore: true });
+    const edits = withoutLiveHistory(all.filter(({ ignored }) => !(keepIgnored && ignored)));
+    refuseOpenDatabases(project.top, edits);
     refuseObstacles(project, edits, undo.skipped.map(raw));
 
     const index = 'gitDir' in project && status ? await restoreIndex(project, status, target) : 'unchanged';

@@ -65,10 +65,12 @@ export function storeOf(project: Project): Place {
 /** One process at a time takes, restores or prunes a project's snapshots. */
 export function withStore<T>(project: Project, work: () => Promise<T>): Promise<T> {
   const dir = storeDir(project);
-  return withLock(dir, () => {
+  const ready = (): Promise<T> => {
     if (!existsSync(join(dir, 'HEAD'))) create(dir);
     return work();
-  });
+  };
+  // A first snapshot of gigabytes, or a repack, takes minutes on a slow disk.
+  return withLock(dir, ready, 30 * MINUTE);
 }
 
 /** Newest first. */

@@ -1,15 +1,19 @@
 import { obstacles } from '../snapshots/apply.ts';
-import { differences, sameItem } from '../snapshots/differences.ts';
+import { databaseOf } from '../snapshots/databases.ts';
+import { type Difference, differences, sameItem } from '../snapshots/differences.ts';
 import { parentsOf, type RawPath, shown } from '../snapshots/paths.ts';
 import type { Project } from '../snapshots/project.ts';
 import type { Snapshot } from '../snapshots/store.ts';
 import { snapshotNamed } from './close.ts';
 import type { FileMove, Move } from './moves.ts';
+import { heldInNested } from './nested.ts';
 
 type FilePlan = { files: FileMove[]; conflicts: RawPath[] };
 
 /** Git rewrites these in a nested repository when nobody has done any work. */
 const SCRIBBLE = /\/(index|(ORIG|FETCH)_HEAD|COMMIT_EDITMSG|gc\.\w+)$/;
+/** Merely reading a database rewrites this one. */
+const SHARED_MEMORY = /[^/]-shm$/;
 const OBJECT = /^(.*)\/objects\/./;
 
 /** What takes the files of `moves` back from how they are `now`. A file that anybody else has changed is a conflict. */
@@ -19,23 +23,38 @@ export async function planFiles(project: Project, moves: Move[], now: Snapshot):
   const unsaved = new Set(now.skipped);
   for (const move of moves.toReversed()) {
     if (move.files.length === 0) continue;
-    const current = await itemsNow(project, move, now);
+    const since = await differences(project, snapshotNamed(project, move.before), now);
+    const current = lookUpIn(since);
+    const foreign = changedByOthers(move, since, planned);
+    const databases = new Set(move.files.flatMap(({ path }) => (SHARED_MEMORY.test(path) ? [] : databaseOf(path))));
+    for (const path of foreign) if (!SHARED_MEMORY.test(path) && databases.has(databaseOf(path))) conflicts.add(path);
+    for (const path of await heldInNested(project, move, foreign)) conflicts.add(path);
     const same = snapshotNamed(project, move.before).migrated ? sameToGit : sameItem;
     for (const file of move.files) {
       const { path, inGitFolder } = file;
       const step = planned.get(path) ?? { ...file, from: current(file), to: current(file) };
       const foldersOnly = [step.to, file.from, file.to].every((item) => !item || item.kind === 'folder');
       if ([...parentsOf(path), path].some((part) => unsaved.has(shown(part)))) conflicts.add(path);
-      else if (same(step.to, file.to)) step.to = file.from;
+      else if (same(step.to, file.to) || SHARED_MEMORY.test(path)) step.to = file.from;
       // What `git clean -x` has swept away since is nobody's work either.
       else if (inGitFolder ? SCRIBBLE.test(path) : file.ignored && !step.to) step.to = file.from;
       else if (!same(step.to, file.from) && !foldersOnly && !(inGitFolder && OBJECT.test(path))) conflicts.add(path);
       planned.set(path, step);
     }
   }
-  const files = withWholeRepositories([...planned.values()].filter(({ from, to }) => !sameItem(from, to)));
+  const steps = [...planned.values()].filter(({ from, to }) => !sameItem(from, to));
+  const written = new Set(steps.flatMap(({ path }) => (SHARED_MEMORY.test(path) ? [] : databaseOf(path))));
+  const files = withWholeRepositories(steps.filter(({ path }) => written.has(databaseOf(path))));
   for (const path of obstacles(project, files)) conflicts.add(path);
   return { files, conflicts: [...conflicts] };
+}
+
+/** The paths that `move` left alone, and that are not as it left them even with the later moves taken back. */
+function changedByOthers(move: Move, since: Difference[], planned: Map<RawPath, FileMove>): RawPath[] {
+  const then = new Map([...planned.values(), ...since].map(({ path, from }) => [path, from]));
+  const now = new Map([...since, ...planned.values()].map(({ path, to }) => [path, to]));
+  for (const { path } of move.files) then.delete(path);
+  return [...then].filter(([path, item]) => !sameItem(item, now.get(path))).map(([path]) => path);
 }
 
 /** Of a committed file's permissions, a snapshot of release 0.1.1 knows only the executable bit. */
@@ -50,7 +69,10 @@ export async function itemsNow(
   move: Move,
   now: Snapshot,
 ): Promise<(file: FileMove) => FileMove['to']> {
-  const since = await differences(project, snapshotNamed(project, move.before), now);
+  return lookUpIn(await differences(project, snapshotNamed(project, move.before), now));
+}
+
+function lookUpIn(since: Difference[]): (file: FileMove) => FileMove['to'] {
   const changed = new Map(since.map(({ path, to }) => [path, to]));
   return ({ path, from }) => (changed.has(path) ? changed.get(path) : from);
 }

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { databaseOf } from '../snapshots/databases.ts';
 import type { Repository } from '../snapshots/git.ts';
 import { isUnder, parentsOf, type RawPath } from '../snapshots/paths.ts';
 import type { Project } from '../snapshots/project.ts';
@@ -17,7 +18,7 @@ export type Plan = { files: FileMove[]; git?: GitPlan; conflicts: RawPath[] };
 export async function planReversal(present: Present, moves: Move[], conflicts: RawPath[] = []): Promise<Plan> {
   const { project, snapshot, repo, position } = present;
   const [kept, around] = [new Set(conflicts), new Set(conflicts.flatMap(parentsOf))];
-  const isKept = (path: RawPath): boolean => around.has(path) || isUnder(path, kept);
+  const isKept = (path: RawPath): boolean => around.has(path) || isUnder(path, kept) || kept.has(databaseOf(path));
 
   const git = repo && position && (await planGit(repo, moves, position, kept));
   const wanted = (git?.moves ?? moves).map((move) => ({
@@ -34,8 +35,8 @@ export async function planReversal(present: Present, moves: Move[], conflicts: R
   return all.length > conflicts.length ? planReversal(present, moves, all) : { files, git, conflicts };
 }
 
-/** Half of a nested repository cannot be taken back. */
+/** Half of a nested repository or of a database cannot be taken back. */
 function asAWhole(path: RawPath): RawPath {
   const folder = gitFolderOf(path);
-  return folder === undefined ? path : folder === '.git' ? '.git/modules' : dirname(folder);
+  return folder === undefined ? databaseOf(path) : folder === '.git' ? '.git/modules' : dirname(folder);
 }

@@ -62,11 +62,13 @@ export async function closeAbandonedMove(job: Job, env: NodeJS.ProcessEnv): Prom
   const moves = await settledMoves(job, project);
   const last = moves.at(-1);
   if (last?.by !== 'checkpoint' || headIn(last.from) !== headIn(last.to)) return;
-  if (last.files.length > 0) {
+  // Ignored files are more likely a running server's data.
+  const edited = last.files.filter(({ ignored }) => !ignored);
+  if (edited.length > 0) {
     const { name } = await snapshotOf(project, 'a commit hook was killed');
     await applyChanges(
       project,
-      last.files.map(({ path, from }) => ({ path, to: from })),
+      edited.map(({ path, from }) => ({ path, to: from })),
     );
     recordEvent(job.id, {
       type: 'warning',

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Job } from '../jobs/job.ts';
 import { type Entry, liveJobs } from '../jobs/store.ts';
 import { applyChanges } from '../snapshots/apply.ts';
+import { refuseOpenDatabases } from '../snapshots/databases.ts';
 import { sameItem } from '../snapshots/differences.ts';
-import { shown } from '../snapshots/paths.ts';
+import { type RawPath, shown } from '../snapshots/paths.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
@@ -19,6 +20,10 @@ import { settledMoves } from './record.ts';
 import { projectOf } from './same-project.ts';
 
 export type UndoOptions = { redo?: boolean; dryRun?: boolean; skipConflicts?: boolean };
+
+/** What servers and tools write as they run. */
+const BY_PRODUCT =
+  /(^|\/)(logs?|\.?cache|\.vite)\/|(\.(log(\.\d+)?|pid|tsbuildinfo|DS_Store)|[./]\w*cache|nohup\.out)$/;
 
 /** Takes back what a job did, or with `redo` takes back the undo. */
 export async function undoJob(entry: Entry, options: UndoOptions, env = process.env): Promise<Outcome> {
@@ -47,7 +52,9 @@ export async function undoJob(entry: Entry, options: UndoOptions, env = process.
     const wanted = isUndone ? moves.slice(-1) : moves.slice(undoneAt + 1).filter(isWork);
     const present = await readPresent(project, moves, by, options.dryRun);
     const plan = await planReversal(present, wanted);
-    if (plan.conflicts.length > 0 && !options.skipConflicts) throw conflictIn(job.id, by, plan);
+    const blocking = withoutByProducts(plan.conflicts, wanted);
+    if (blocking.length > 0 && !options.skipConflicts) throw conflictIn(job.id, by, blocking, wanted);
+    if (!options.dryRun) refuseOpenDatabases(project.top, plan.files);
     const move = options.dryRun ? moveOf(by, present, plan) : await withReverts(job.id, by, present, plan, wanted);
     const outcome = outcomeOf(asked, move, { plan, wanted, unsaved: present.snapshot.skipped });
     if (!options.dryRun && outcome.changes) {
@@ -78,7 +85,13 @@ async function jobAtRest({ id, job, verdict }: Entry): Promise<Job> {
   return job;
 }
 
-function conflictIn(id: string, by: Move['by'], { conflicts }: Plan): Failure {
+/** An ignored log or cache that has been written to since is left as it is, and stops nothing. */
+function withoutByProducts(conflicts: RawPath[], moves: Move[]): RawPath[] {
+  const ignored = new Set(moves.flatMap(({ files }) => files.filter((file) => file.ignored).map(({ path }) => path)));
+  return conflicts.filter((path) => !(ignored.has(path) && BY_PRODUCT.test(path)));
+}
+
+function conflictIn(id: string, by: Move['by'], conflicts: RawPath[], [first]: Move[]): Failure {
   const more = conflicts.length > 40 ? [`and ${conflicts.length - 40} more`] : [];
   const list = [...conflicts.slice(0, 40).map(shown), ...more].map((line) => `  ${line}\n`).join('');
   const [cause, flag] =
@@ -86,7 +99,7 @@ function conflictIn(id: string, by: Move['by'], { conflicts }: Plan): Failure {
       ? ['These have changed since the undo', ' --redo']
       : ['The job changed these, and so did somebody else', ''];
   return new Failure(
-    `Nothing was changed. ${cause}:\n${list}To leave them as they are and ${by} the rest: overtime-ctl undo ${id}${flag} --skip-conflicts`,
+    `Nothing was changed. ${cause}:\n${list}To get copies of them as they were: overtime-ctl restore ${first?.before} --to FOLDER\nTo leave them as they are and ${by} the rest: overtime-ctl undo ${id}${flag} --skip-conflicts`,
   );
 }
 

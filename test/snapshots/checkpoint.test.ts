@@ -62,15 +62,32 @@ test('leaves out secrets in tracked and staged files, and data that comes in man
   expect(readFileSync(join(box.project, 'config.yml'), 'utf8')).toBe(key('2'));
 });
 
-test('does not conclude a cherry-pick in a reftable repository', async (context) => {
+test('does not conclude a cherry-pick whose ref is not a file, as in a reftable repository', async (context) => {
   const box = sandbox(context);
   rmSync(join(box.project, '.git'), { recursive: true });
-  // Not `need`: a supported git may lack the format, in CI too.
-  context.skip((await box.run('git', ['init', '--ref-format=reftable'])).failed, 'needs git 2.45 or later');
+  const reftable = !(await box.run('git', ['init', '-b', 'main', '--ref-format=reftable'])).failed;
+  if (!reftable) box.git('init', '-q');
   commitAll(box);
   await startConflict(box, 'cherry-pick');
   box.git('add', '.');
+  const mark = join(box.project, '.git/CHERRY_PICK_HEAD');
+  // Before git 2.45, packed-refs is the one other place where a ref can lie.
+  if (!reftable) {
+    box.write('.git/packed-refs', `${readFileSync(mark, 'utf8').trim()} CHERRY_PICK_HEAD\n`);
+    rmSync(mark);
+  }
+  expect(existsSync(mark)).toBe(false);
   expect((await run(box)).reason).toMatch(/^A cherry-pick/);
+});
+
+test("a refused commit takes back the hook's edits, but not what a server wrote meanwhile", async (context) => {
+  const box = dirty(context);
+  box.write('.gitignore', 'data\n');
+  const orders = box.write('data/orders', 'one\n');
+  hook(box, 'pre-commit', 'echo formatted > new.txt; echo two >> data/orders; exit 1');
+  expect((await run(box)).outcome).toBe('failed');
+  expect(readFileSync(join(box.project, 'new.txt'), 'utf8')).toBe('new\n');
+  expect(readFileSync(orders, 'utf8')).toBe('one\ntwo\n');
 });
 
 test('makes the first commit of a repository', async (context) => {

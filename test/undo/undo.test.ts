@@ -77,7 +77,7 @@ test('where both changed a file, nothing changes until the user says to leave th
   await attempt('echo night > README.md; echo 1 > one; commit One');
   sh('echo morning >> README.md');
   const morning = stateOf(box);
-  await expect(undo()).rejects.toThrow(/^Nothing was changed.*\n {2}README.md\n.*--skip-conflicts$/);
+  await expect(undo()).rejects.toThrow(/^Nothing was changed.*\n {2}README.md\n.*--to FOLDER\n.*--skip-conflicts$/);
   expect(stateOf(box)).toEqual(morning);
   expect(await undo({ skipConflicts: true })).toMatch(/both of you changed them:\n {2}README.md/);
   expect(['README.md', 'one'].map(read)).toEqual(['night\nmorning\n', undefined]);

@@ -7,7 +7,8 @@ import { shown } from '../paths.ts';
 
 export type Leak = { sha: string; path: string };
 
-const DIFF = ['diff-tree', '--stdin', '-r', '--root', '--find-renames', '-l1000', '--patch', '--unified=0'];
+/** Of a merge, `--cc` shows what none of its parents had. */
+const DIFF = ['diff-tree', '--stdin', '-r', '--root', '--find-renames', '-l1000', '--cc', '--unified=0'];
 const ESCAPES: Record<string, string> = { t: '\t', n: '\n', r: '\r' };
 
 /** The files in which `commits` add a secret, even one that a later commit removes: history keeps it. */
@@ -34,7 +35,7 @@ export async function leaksIn(repo: Repository, commits: string[]): Promise<Leak
   for await (const chunk of child.stdout.setEncoding('latin1') as AsyncIterable<string>) {
     // Only the end of what is waiting can hold the beginning of a header.
     const seen = Math.max(0, rest.length - 80);
-    const parts = (rest.slice(seen) + chunk).split(/\n(?=diff --git |[0-9a-f]{40,64}\n)/);
+    const parts = (rest.slice(seen) + chunk).split(/\n(?=diff --(?:git|cc) |[0-9a-f]{40,64}\n)/);
     parts[0] = rest.slice(0, seen) + parts[0];
     rest = parts.pop() ?? '';
     parts.forEach(take);
@@ -46,13 +47,20 @@ export async function leaksIn(repo: Repository, commits: string[]): Promise<Leak
 }
 
 function leakingPath(diff: string): string | undefined {
-  const start = diff.indexOf('\n@@ ');
+  const start = diff.indexOf('\n@@');
   const header = start < 0 ? diff : diff.slice(0, start);
-  const name = /^(?:\+\+\+ (.+?)\t?|Binary files \/dev\/null and (.+) differ)$/m.exec(header)?.slice(1).find(Boolean);
+  const name = /^(?:diff --cc (.+)|\+\+\+ (.+?)\t?|Binary files \/dev\/null and (.+) differ)$/m
+    .exec(header)
+    ?.slice(1)
+    .find(Boolean);
   if (!name || name === '/dev/null') return undefined;
   const path = shown(unquoted(name));
   if (header.includes('\nnew file mode') && hasSecretName(path)) return path;
-  const added = start < 0 ? [] : Array.from(diff.slice(start).matchAll(/\n\+([^\n]*)/g), ([, line]) => line);
+  if (start < 0) return undefined;
+  // A hunk opens with one @ more than there are parents, and each line has a mark for every parent.
+  const parents = diff.indexOf(' ', start) - start - 2;
+  const lines = diff.slice(start).matchAll(new RegExp(`\\n\\+{${parents}}([^\\n]*)`, 'g'));
+  const added = Array.from(lines, ([, line]) => line);
   return holdsSecret(added.join('\n')) ? path : undefined;
 }
 
