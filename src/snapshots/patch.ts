@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { hasSecretName, looksSecret } from '../secrets/files.ts';
+import { learnProject, learnVariables } from '../secrets/learn.ts';
 import { holdsSecret } from '../secrets/text.ts';
 import { writeAtomic } from '../system/files.ts';
 import { emptyTree, git, type Repository, withConfig } from './git.ts';
@@ -18,6 +19,10 @@ type Patch = { status: Status; bytes: Buffer; leftOut: RawPath[] };
 /** The tracked changes that hold no secret. */
 export async function makePatch(repo: Repository, status: Status): Promise<Patch> {
   const tracked = status.changes.filter(({ code }) => code !== '??');
+  if (tracked.length > 0) {
+    learnVariables(repo.env);
+    learnProject(repo.top);
+  }
   const fit = new Set(tracked.filter((change) => isFit(repo.top, change)).map(({ path }) => path));
   // Removed lines and context can hold a secret too.
   const parts = (await diffs(repo, status.head, fit)).filter(({ text }) => !holdsSecret(text));
