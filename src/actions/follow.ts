@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { learnSecretsOf } from '../jobs/blanking.ts';
 import { readEvents } from '../jobs/events.ts';
 import { jobDir, jobFile } from '../jobs/files.ts';
+import { outcomeOf } from '../jobs/outcome.ts';
 import { readEntry } from '../jobs/store.ts';
 import { storyOf } from '../jobs/story.ts';
 import { readVerdict } from '../jobs/verdict.ts';
@@ -37,7 +38,12 @@ export async function* followJob(id: string, follow: boolean): AsyncGenerator<Li
     ];
     // The job may have learnt of a secret only after it was logged.
     yield* redactRecord(lines.sort((a, b) => a.at - b.at));
-    if (verdict) yield { at: verdict.at, type: 'job', text: `Ended as ${verdict.state}: ${redact(verdict.reason)}` };
+    if (verdict)
+      yield {
+        at: verdict.at,
+        type: 'job',
+        text: `Ended as ${verdict.state}: ${redact(outcomeOf(readEntry(id)) ?? '')}`,
+      };
     if (verdict || !follow) return;
     await sleep(250);
   }
