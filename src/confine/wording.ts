@@ -14,7 +14,11 @@ export function describeConfinement({ id, terms, setup }: Job): { confined: bool
     confined: false,
     text: `Writes are not confined: ${why}. A command can change any file of yours.`,
   });
-  if (terms.sandbox) return { confined: true, text: `${only}, by Claude Code's sandbox.` };
+  if (terms.sandbox)
+    return {
+      confined: true,
+      text: `${only}, by Claude Code's sandbox. Its excludedCommands, if you have any, are not.`,
+    };
   if (!terms.confine) return not('you turned that off');
   if (!proof) return { confined: false, text: 'Whether writes can be confined has not been tried yet.' };
   if (!proof.holds) return not(proof.why);
