@@ -8,7 +8,7 @@ import { lookAt, type RawPath, shown } from './paths.ts';
 
 /** The database that `path` lies beside, or else `path` itself. */
 export function databaseOf(path: RawPath): RawPath {
-  return path.replace(/(?<=[^/])(-wal|-shm|(?<=\.\w+)-journal)$/, '');
+  return path.replace(/(?<=[^/])-wal$|(?<=\.\w+)-(shm|journal)$/, '');
 }
 
 /** A program would go on writing to the replaced files, and then fold its old log into the new database. */

@@ -1,10 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { databaseOf } from './databases.ts';
 import { git, splitZ } from './git.ts';
-import { isUnder, lookAt, type RawPath } from './paths.ts';
+import { isUnder, lookAt, onDisk, parentsOf, type RawPath } from './paths.ts';
 import type { Project } from './project.ts';
 import { escaped, fromTree, type Item } from './store/names.ts';
 import { readManifest } from './store/objects.ts';
 import { isOwnGit } from './store/survey.ts';
+import { attempt } from './store/walk.ts';
 import { type Snapshot, storeOf } from './store.ts';
 
 export { type Item, sameItem } from './store/names.ts';
@@ -21,7 +23,7 @@ export type Difference = {
 
 /**
  * What differs between two snapshots, by path. That leaves out what either did not store, the project's own git
- * folder, and Claude Code's work trees while they exist: other sessions work in those. `toRestore` keeps what only
+ * folder, and linked work trees inside it while they exist: other sessions work in those. `toRestore` keeps what only
  * `a` did not store, as if it were absent there.
  */
 export async function differences(
@@ -50,9 +52,11 @@ export async function differences(
     note('from', name, fromMode, fromOid);
     note('to', name, toMode, toOid);
   }
+  for (const folder of new Set([...sides.keys()].flatMap(parentsOf))) {
+    if (isLinkedWorkTree(project.top, folder)) unseen.add(folder);
+  }
   return [...sides]
-    .filter(([path]) => !isOwnGit(path) && !isUnder(path, unseen) && !isInWorkTree(project.top, path))
-    .filter(([path]) => !unseen.has(databaseOf(path)))
+    .filter(([path]) => !isOwnGit(path) && !isUnder(path, unseen) && !unseen.has(databaseOf(path)))
     .map(([path, items]) => ({
       path,
       ...items,
@@ -84,7 +88,10 @@ function knew({ ignored, inGitFolder }: Difference, old: Item | undefined, other
   return old.kind === 'file' && ((old.permissions ^ other.permissions) & 0o100) !== 0;
 }
 
-function isInWorkTree(top: string, path: RawPath): boolean {
-  const root = /^\.claude\/worktrees\/[^/]+/.exec(path)?.[0];
-  return root !== undefined && lookAt(top, `${root}/.git`) !== undefined;
+function isLinkedWorkTree(top: string, folder: RawPath): boolean {
+  const link = `${folder}/.git`;
+  let text = '';
+  attempt(() => (text = lookAt(top, link)?.isFile() ? readFileSync(onDisk(top, link), 'utf8') : ''));
+  // A submodule has such a file too, which leads to `.git/modules`.
+  return /(?<!\/modules)\/worktrees\/[^/]+$/.test(text);
 }

@@ -13,7 +13,7 @@ type FilePlan = { files: FileMove[]; conflicts: RawPath[] };
 /** Git rewrites these in a nested repository when nobody has done any work. */
 const SCRIBBLE = /\/(index|(ORIG|FETCH)_HEAD|COMMIT_EDITMSG|gc\.\w+)$/;
 /** Merely reading a database rewrites this one. */
-const SHARED_MEMORY = /[^/]-shm$/;
+const SHARED_MEMORY = /\.\w+-shm$/;
 const OBJECT = /^(.*)\/objects\/./;
 
 /** What takes the files of `moves` back from how they are `now`. A file that anybody else has changed is a conflict. */

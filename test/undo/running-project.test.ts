@@ -85,6 +85,15 @@ test('commits pushed from a nested repository are not dropped, and a fetch stops
   expect(sh('git -C lib log --format=%s')).toBe('Night\nEvening');
 });
 
+test("another session's work in a linked work tree inside the project stays", async (context) => {
+  const { sh, attempt, undo, read } = scripted(context);
+  sh('echo .worktrees > .gitignore; commit Ignore; git worktree add -q .worktrees/other');
+  await attempt('touch setup-shm; cd .worktrees/other; echo theirs > README.md; commit Theirs; echo draft > new');
+  await undo();
+  expect(read('setup-shm')).toBeUndefined();
+  expect(sh('cd .worktrees/other; cat README.md; git status --porcelain')).toBe('theirs\n?? new');
+});
+
 test('a secret that only a merge commit adds is found, and one that it merely brings in is not', async (context) => {
   const { sh, attempt, work } = scripted(context);
   const key = `ghp_${'aB3dE6gH9'.repeat(4)}`;
