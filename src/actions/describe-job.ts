@@ -58,7 +58,10 @@ export function describeSchedule(
 }
 
 function powersOf(job: Job): string {
-  if (isReadOnly(job)) return 'only read, because the session is in plan mode.';
+  if (isReadOnly(job)) {
+    const later = job.terms.autoPermissions === 'full' ? ' If it leaves that mode: edit and run shell commands.' : '';
+    return `only read, because the session is in plan mode.${later}`;
+  }
   const allowed = isEmpowered(job)
     ? `edit ${fromHome(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
     : 'do only what the session is already allowed';

@@ -101,13 +101,22 @@ test('in auto mode, an ask rule that the agent did without does not block an aut
   expect(job).toMatchObject({ state: 'done', outcome: expect.stringContaining('refused 1 call') });
 });
 
-test('a job in plan mode names its verify at bedtime, and in the morning says that it only planned', async (context) => {
+test('a job in plan mode says that it only planned, and names at bedtime what leaving that mode brings', async (context) => {
   const world = await night(context, { config: { autoPermissions: 'full' } });
   world.box.write('.claude/overtime.json', '{ "verify": "touch ran" }');
   const job = await world.run(() => DONE, [], { args: ['--permission-mode', 'plan'] });
   expect([job.outcome, made(world, 'ran')]).toEqual([expect.stringContaining('Nothing was built'), false]);
   const { stdout } = await world.box.cli(['schedule', '1h', '--dry-run', '--session', job.sessionId]);
   expect(stdout).toMatch(/leaves plan mode, only\s+once\s+`touch\s+ran`/);
+
+  const later = await world.box.json(['schedule', '1h', '--session', job.sessionId]);
+  world.api.answer = () => ({});
+  await world.claude.print('Go ahead', ['--resume', job.sessionId, '--permission-mode', 'default']);
+  world.api.answer = inTurn(make('a'), DONE);
+  await world.box.cli(['start', later.id]);
+  expect(stdout.replace(/\s+/g, ' ')).toContain('If it leaves that mode: edit and run shell commands.');
+  expect(await world.ended(later.id)).toMatchObject({ outcome: 'Done: `touch ran` passed.' });
+  expect(made(world, 'a')).toBe(true);
 });
 
 test('autoPermissions full gives an automatic job what /overtime gives, but never a repository’s verify', async (context) => {
