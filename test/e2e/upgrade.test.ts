@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
+import { needConfiner } from '../confine/rig.ts';
+import { bash, inTurn } from '../support/mock-api.ts';
 import { DONE, night } from '../support/night.ts';
 import { ROOT, sandbox } from '../support/sandbox.ts';
 
@@ -35,6 +37,7 @@ const oldRefs = (box) => ['.', 'nested'].map((repo) => box.git('-C', repo, 'for-
 
 test('after an upgrade, old snapshots leave the repository whole and old jobs run and report', async (context) => {
   const { expect } = context;
+  needConfiner(context);
   const world = await night(context, { systemd: false, config: { scheduler: 'portable' } });
   const { box } = world;
   await world.claude.print('Write the printer', ['--session-id', SESSION]);
@@ -51,9 +54,12 @@ test('after an upgrade, old snapshots leave the repository whole and old jobs ru
   expect(world.record(ENDED).run.snapshot).toBe(BEFORE_RUN);
   expect((await box.cli(['report', ENDED])).stdout).toMatch(/Build the parser[\s\S]*All finished/);
 
-  world.api.answer = () => DONE;
+  // The old record says nothing of confinement, so the default holds.
+  world.api.answer = inTurn(bash('echo >made; git add made; git commit -qm Made made; echo >~/stray'), DONE);
   await box.cli(['start', WAITING], { reject: true });
-  expect(await world.ended(WAITING)).toMatchObject({ state: 'done' });
+  expect(await world.ended(WAITING), JSON.stringify(world.record(WAITING).phase)).toMatchObject({ state: 'done' });
+  expect([join(box.project, 'made'), join(box.home, 'stray')].map(existsSync)).toEqual([true, false]);
+  expect((await box.cli(['report', WAITING])).stdout).toContain('By the confinement');
 
   const harm = `git reset -q --hard $(git log --format=%H --grep=Setup); git reflog expire --expire=now --all
     git gc -q --prune=now; rm -f .env run.bat nested/file ../linked/draft.txt; echo since >new.log`;
