@@ -1,27 +1,38 @@
-// Builds dist/: a program for the command line, and one for each hook.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+// Builds dist/: a bundle for the command line, and one for each hook. None loads a part of itself later, so a step that
+// runs for hours keeps its own version when the package is replaced.
+import { readdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { programFiles, scriptsOf } from './bundle.mjs';
-
-/** Imported on demand, but so often that they join the command line's first script. */
-const QUICK = ['src/actions/sweep.ts', ...['list', 'status', 'spend'].map((verb) => `src/cli/verbs/${verb}.ts`)];
-/** These start all day, and seldom need what they import on demand. */
-const APART = ['status-line', 'user-prompt-submit'];
+import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const hooks = readdirSync('src/hooks')
-  .filter((file) => file.endsWith('.ts'))
-  .map((file) => basename(file, '.ts'));
-const program = async (name, source, options) => programFiles(name, await scriptsOf(source, options));
-const programs = await Promise.all([
-  program('cli', 'src/cli/main.ts', { quick: QUICK }),
-  ...hooks.map((hook) => program(`hook-${hook}`, `src/hooks/${hook}.ts`, { apart: APART.includes(hook) })),
-]);
+const hooks = readdirSync('src/hooks').flatMap((file) => (file.endsWith('.ts') ? basename(file, '.ts') : []));
+const bundle = (options) =>
+  build({
+    platform: 'node',
+    target: 'node20',
+    bundle: true,
+    mainFields: ['module', 'main'],
+    external: ['@lydell/node-pty', './hook-*.bundle.cjs'],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    logLevel: 'warning',
+    ...options,
+  });
+
+/** Node's compile cache serves only what is loaded after it is switched on, so a hook starts from a file of its own. */
+const starter = (hook) => `
+  import { useCompileCache } from './src/system/compile-cache.ts';
+  useCompileCache();
+  require('./hook-${hook}.bundle.cjs');`;
 
 rmSync('dist', { recursive: true, force: true });
-mkdirSync('dist');
-for (const [file, text] of programs.flatMap(Object.entries)) {
-  writeFileSync(`dist/${file}`, text, { mode: file === 'cli.cjs' ? 0o755 : 0o644 });
-}
+await Promise.all([
+  bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs' }),
+  ...hooks.flatMap((hook) => [
+    bundle({ entryPoints: [`src/hooks/${hook}.ts`], outfile: `dist/hook-${hook}.bundle.cjs` }),
+    bundle({ stdin: { contents: starter(hook), resolveDir: '.' }, outfile: `dist/hook-${hook}.cjs` }),
+  ]),
+]);

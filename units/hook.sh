@@ -18,8 +18,4 @@ case $overtime_hook in pre-tool-use | post-tool-batch) unset NODE_EXTRA_CA_CERTS
 
 [ -x "$overtime_node" ] || overtime_node=$(command -v node) || return 0
 [ -r "$overtime_root/dist/hook-$overtime_hook.cjs" ] || return 0
-# Each flag spares Node a little work. The last would give a wrong path to hooks that look for the package's own files.
-overtime_flags='--v8-pool-size=1 --no-warnings --no-global-search-paths'
-case $overtime_hook in status-line | post-tool-batch) overtime_flags="$overtime_flags --preserve-symlinks-main" ;; esac
-# shellcheck disable=SC2086
-exec "$overtime_node" $overtime_flags "$overtime_root/dist/hook-$overtime_hook.cjs"
+exec "$overtime_node" "$overtime_root/dist/hook-$overtime_hook.cjs"

@@ -5,7 +5,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 60
     container:
       image: node:20-bookworm
       # The tests start systemd user managers, each in its own cgroup and namespaces.

@@ -1,5 +1,4 @@
 import { readSync } from 'node:fs';
-import { allocate, enlarged } from '../system/bytes.ts';
 import { parseUsageRow, USAGE_MARK, type UsageRow } from './usage-rows.ts';
 import { skimUsageRows } from './usage-skim.ts';
 
@@ -8,7 +7,6 @@ const CHUNK = 256 * 1024;
 const LONGEST_LINE = 16 * 1024 * 1024;
 /** Fewer bytes do not earn back the cost of compiling the skimmer's patterns. */
 const WORTH_SKIMMING = 256 * 1024;
-const LONG_SCAN = 6 * 1024 * 1024;
 const NEWLINE = 10;
 /** A row's type lies within this many bytes of its start, and a reply's usage within this many of its end. */
 const HEAD = 256;
@@ -16,7 +14,7 @@ const TAIL = 4096;
 const USER_ROW = /^\{"parentUuid":[^{[]*"type":"user"/;
 
 /** Shared by all files, as fresh memory costs more to fill than the reading itself. */
-let buffer = allocate(0);
+let buffer = Buffer.allocUnsafeSlow(0);
 let bytesAskedFor = 0;
 
 /**
@@ -26,14 +24,12 @@ let bytesAskedFor = 0;
 export function readUsageRows(file: number, from: number, to: number, visit: (row: UsageRow) => void): number {
   bytesAskedFor += to - from;
   const read = bytesAskedFor > WORTH_SKIMMING ? skimUsageRows : parseEach;
-  // Inlining makes V8's optimiser so slow that a scan is nearly over before it pays, and its threads crowd this one.
-  if (to - from > LONG_SCAN) process.getBuiltinModule('node:v8').setFlagsFromString('--no-turbo-inlining');
   let position = from;
   let held = 0;
   while (position < to) {
     if (held === LONGEST_LINE) held = 0;
     const wanted = Math.min(Math.max(CHUNK, held), LONGEST_LINE - held, to - position);
-    if (held + wanted > buffer.length) buffer = enlarged(buffer, 2 * (held + wanted));
+    if (held + wanted > buffer.length) buffer = Buffer.concat([buffer], 2 * (held + wanted));
     const got = readSync(file, buffer, held, wanted, position);
     if (got === 0) break;
     position += got;

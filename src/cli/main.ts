@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
+#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { codeOf, Failure, Misuse, messageOf } from '../system/errors.ts';
-import { stateDir } from '../system/folders.ts';
 import { printable } from '../system/text.ts';
 import { buildProgram } from './program.ts';
 
@@ -23,7 +22,6 @@ async function main(typed: string[]): Promise<void> {
   const program = await buildProgram((name) => name === verb);
   program.hook('preAction', async (_program, command) => {
     if (UNSWEPT.includes(verb ?? '') || command.opts().dryRun) return;
-    if (existsSync(stateDir())) keepBytecode();
     const { sweep } = await import('../actions/sweep.ts');
     for (const problem of (await sweep(Date.now())).problems) console.error(printable(problem));
   });

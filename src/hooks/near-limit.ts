@@ -5,8 +5,6 @@ import { afterStep } from './shared/after-step.ts';
 import { reportLimit } from './shared/detach.ts';
 import { respond } from './shared/respond.ts';
 
-keepBytecode();
-
 // Takes the place of post-tool-batch while a window is nearly full, when a limit may end a turn without any error.
 respond((input) => {
   const near = markNearLimit(input.session_id, readWindows(Date.now()));

@@ -1,6 +1,4 @@
 import { afterStep } from './shared/after-step.ts';
 import { respond } from './shared/respond.ts';
 
-keepBytecode();
-
 respond(afterStep);

@@ -12,8 +12,6 @@ import { runHalt } from '../run/halt.ts';
 import { respond } from './shared/respond.ts';
 import { runningJob } from './shared/running-job.ts';
 
-keepBytecode();
-
 // One program answers three events, so that its word at SessionStart proves that the guard itself can run.
 respond((input) => {
   const job = runningJob();

@@ -9,8 +9,6 @@ import { runningJob } from './shared/running-job.ts';
 
 const COMMITS_PER_CHECK = 3;
 
-keepBytecode();
-
 // PostToolBatch in a run.
 respond((input) => {
   const job = runningJob();

@@ -8,8 +8,6 @@ import { readStdin, writeStdout } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import { statusText } from './shared/status-text.ts';
 
-keepBytecode();
-
 main(readStdin(), process.env.OVERTIME_STATUS_BESIDE, Date.now());
 
 /** What is seldom needed is loaded only then, and most refreshes await nothing. */

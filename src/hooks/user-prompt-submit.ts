@@ -10,7 +10,6 @@ import { onSubagentEnd } from './shared/subagent-end.ts';
 respond(async (input) => {
   // Our commands work whatever else is stopped.
   if (typesOurCommand(input.prompt)) return undefined;
-  keepBytecode();
   const reply = stopIfHandedOver(input) ?? fuseAtPrompt(input);
   if (reply?.continue === false) return reply;
   const advice = isWakeUp(input.prompt) ? await onSubagentEnd(input) : undefined;

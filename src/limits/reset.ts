@@ -1,5 +1,6 @@
 import { DateTime, Info, type Zone } from 'luxon';
 import { spanOf } from '../settings/duration.ts';
+import { leadingTime, momentsOf, momentsOn } from '../settings/time-of-day.ts';
 import { DAY, SECOND } from '../system/clock.ts';
 
 type Reading = {
@@ -28,6 +29,7 @@ const ABBREVIATIONS: Record<string, string> = {
 
 const CUE =
   /\b(?:resets?|try again|retry(?:ing)?|regain access|continu(?:e|ing) automatically|available again|until)\b:? ?(?:(?:at|on|in|after) )?/g;
+const MIDNIGHT = { hour: 0, minute: 0, second: 0 };
 const MOST_CUES = 8;
 const SPAN =
   /^(?:about |~)?((?:(?:\d+(?:\.\d+)? ?|an? )(?:[dhms]|ms|(?:day|hour|hr|min|minute|sec|second)s?)(?![a-z])(?:,? and |,? )?)+)/;
@@ -37,7 +39,6 @@ const DATE = new RegExp(
   `^(?:(today|tomorrow|${WEEKDAYS.join('|')})[a-z]*,? ?)?` +
     `(?:(\\d{4})-(\\d\\d)-(\\d\\d)|(?:${MONTH} (\\d\\d?)(?:st|nd|rd|th)?|(\\d\\d?) ${MONTH})\\b(?:,? (\\d{4}))?)?,? ?(?:at )?`,
 );
-const TIME = /^(\d\d?)(?::(\d\d)(?::(\d\d))?)?(?: ?([ap])\.?m\b\.?)?/;
 const ZONE = /^ ?(?:\(([\w/+: -]{2,50})\)|((?:utc|gmt)(?:[+-][\d:]+)?|[a-z]+\/[\w/+-]+|[a-z]{1,3}t)\b)/;
 
 /** The moment named after "resets", "try again in" and the like. An impossible one is no moment. */
@@ -60,24 +61,25 @@ function afterSpan(text: string, now: number): number | undefined {
 
 function atIso(text: string, { zone }: Reading): number | undefined {
   const iso = ISO.exec(text)?.[0].replace(/\.$/, '');
-  return iso ? latest(DateTime.fromISO(iso.toUpperCase(), { zone: zoneOf(zone) })) : undefined;
+  return iso ? momentsOf(DateTime.fromISO(iso.toUpperCase(), { zone: zoneOf(zone) })).at(-1) : undefined;
 }
 
 function onCalendar(text: string, { now, zone, grace }: Reading): number | undefined {
-  const date = DATE.exec(text.replace(/^(today|tomorrow)?( at )?midnight/, '$1$212am').replace(/\bnoon\b/, '12pm'));
+  const date = DATE.exec(text);
   if (!date) return undefined;
-  const rest = date.input.slice(date[0].length);
-  const [time = '', hours, minutes, seconds, half] = TIME.exec(rest) ?? [];
-  const [hour, minute, second] = [hours, minutes, seconds].map((part) => Number(part ?? 0)) as [number, number, number];
-  if (time ? !(half || minutes) || hour > (half ? 12 : 23) : !/\d/.test(date[0])) return undefined;
+  const afterDate = text.slice(date[0].length);
+  // A date alone means its start, but a time that cannot be read is no time.
+  const dateAlone = /\d/.test(date[0]) && !/^\d/.test(afterDate);
+  const { time, rest = afterDate } = leadingTime(afterDate) ?? { time: dateAlone ? MIDNIGHT : undefined };
+  if (!time) return undefined;
 
-  const printed = ZONE.exec(rest.slice(time.length));
+  const printed = ZONE.exec(rest);
   const place = zoneOf(printed?.[1] ?? printed?.[2]) ?? zoneOf(zone);
-  const clock = { hour: half ? (hour % 12) + (half === 'p' ? 12 : 0) : hour, minute, second };
   const today = DateTime.fromMillis(now, { zone: place });
-  const moments = daysMeant(date, DateTime.utc(today.year, today.month, today.day))
-    .map(({ year, month, day }) => latest(DateTime.fromObject({ year, month, day, ...clock }, { zone: place })))
-    .filter((at) => at !== undefined);
+  // In the hour that a clock change repeats, the later instant: the limit has surely lifted by then.
+  const moments = daysMeant(date, DateTime.utc(today.year, today.month, today.day)).flatMap((day) =>
+    momentsOn(day, time, place).slice(-1),
+  );
   if (/\d/.test(date[0])) return moments.sort((a, b) => Math.abs(a - now) - Math.abs(b - now))[0];
   return moments.find((at) => at >= now - grace) ?? moments.at(-1);
 }
@@ -94,11 +96,6 @@ function daysMeant(date: RegExpExecArray, today: DateTime): DateTime[] {
   if (name === 'today' || name === 'tomorrow') return [today.plus({ days: name === 'today' ? 0 : 1 })];
   const days = (name ? [-1, 0, 1, 2, 3, 4, 5, 6, 7] : [-1, 0, 1]).map((days) => today.plus({ days }));
   return days.filter(({ weekday }) => !name || WEEKDAYS[weekday - 1] === name);
-}
-
-/** In the hour that a clock change repeats, the later instant: the limit has surely lifted by then. */
-function latest(time: DateTime): number | undefined {
-  return time.isValid ? Math.max(...time.getPossibleOffsets().map((each) => each.toMillis())) : undefined;
 }
 
 function zoneOf(printed: string | undefined): Zone | undefined {

@@ -8,9 +8,6 @@ import { packageFile } from '../system/folders.ts';
 import { shellQuote } from '../system/text.ts';
 import type { Environment } from './environment.ts';
 
-/** Each spares Node a little work, as in units/hook.sh. */
-const QUICK_START = ['--v8-pool-size=1', '--no-warnings', '--no-global-search-paths', '--preserve-symlinks-main'];
-
 /** The events of a run, and the file in src/hooks that answers each. */
 const RUN_HOOKS: { event: string; hook: string; matcher?: string }[] = [
   { event: 'SessionStart', hook: 'run-guard' },
@@ -97,7 +94,7 @@ function grantOf(job: Job): string[] {
 }
 
 function handler(event: string, hook: string): object {
-  const words = [process.execPath, ...QUICK_START, packageFile(`dist/hook-${hook}.cjs`)];
+  const words = [process.execPath, packageFile(`dist/hook-${hook}.cjs`)];
   const program = words.map(shellQuote).join(' ');
   // The session's own settings for Node can triple its start, and have no business in the guard.
   const command = `unset NODE_EXTRA_CA_CERTS NODE_OPTIONS; ${program}`;

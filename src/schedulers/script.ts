@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import { jobDir } from '../jobs/files.ts';
-import { homeDir, packageFile } from '../system/folders.ts';
+import { homeDir } from '../system/folders.ts';
 import type { SchedulerName, Timer } from './scheduler.ts';
-import { searchPath, setupFile, writeTimes } from './setup.ts';
+import { jobScript, searchPath, setupFile, writeTimes } from './setup.ts';
 
 /** Runs a verb of the job's own job.sh, out of reach of the terminal's signals, and returns what it printed. */
 export async function runScript(id: string, verb: 'nudge' | 'wait'): Promise<string> {
@@ -17,7 +17,7 @@ export async function moveTimes(timer: Timer): Promise<void> {
 
 /** Uses the package's script, since the job's folder may be gone. */
 export async function disarmByScript(id: string, scheduler: SchedulerName, units = ''): Promise<void> {
-  await shell([packageFile('units/job.sh'), 'disarm', jobDir(id), scheduler, units]);
+  await shell(['-c', jobScript(), 'sh', 'disarm', jobDir(id), scheduler, units]);
 }
 
 function shell(args: string[]): Promise<{ stdout: string }> {

@@ -60,7 +60,15 @@ export function writeSetup(timer: Timer, scheduler: SchedulerName, units = ''): 
 }
 
 export function copyScript(id: string): void {
-  writeAtomic(setupFile(id, 'job.sh'), readFileSync(packageFile('units/job.sh')));
+  writeAtomic(setupFile(id, 'job.sh'), jobScript());
+}
+
+/** One file, so that it is replaced whole. */
+export function jobScript(): string {
+  const parts = ['main', 'step', 'clean', 'awake'].map((name) =>
+    readFileSync(packageFile(`units/job/${name}.sh`), 'utf8'),
+  );
+  return [...parts, 'main "$@"\n'].join('\n');
 }
 
 export function readSetup(id: string): Setup | undefined {

@@ -1,14 +1,13 @@
-import { HOUR, MINUTE } from '../system/clock.ts';
+import { DateTime } from 'luxon';
+import { MINUTE } from '../system/clock.ts';
 import { Misuse } from '../system/errors.ts';
 import { HORIZON, spanOf } from './duration.ts';
+import { leadingTime, momentsOn } from './time-of-day.ts';
 import { quoted, tidy, unreadable } from './typed.ts';
 
 const ADVICE = 'Try 90m, 2h30m or 3am.';
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
-const CLOCK = /^(\d{1,2})(?:[:.](\d\d)(?::(\d\d))?)? ?(?:([ap])\.?(?:m\.?)?)?$/;
 const DATED = /^(\d{4}-\d\d-\d\d)(?:(?:t| | at )(\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|utc|[+-]\d\d(?::?\d\d)?)?)?$/;
-
-type Clock = [hour: number, minute: number, second: number];
 
 /** The moment meant by `2h30m`, `90` (minutes), `3am`, `tomorrow 8am` or an ISO time, on the machine's clock. */
 export function parseWhen(text: string, now: number): number {
@@ -48,18 +47,12 @@ function onClock(typed: string, now: number): number | undefined {
   const words = typed.split(/,? /).filter((word) => !['at', 'on', '@'].includes(word));
   const day = words.find((word) => /^(today|tonight|tomorrow)$/.test(word) || weekdayOf(word) >= 0);
   const time = words.filter((word) => word !== day).join(' ');
-  const clock = clockOf(time);
+  const { time: clock, rest } = leadingTime(time) ?? {};
   // "tonight 11:30" could be either half of the day.
-  if (!clock || (day === 'tonight' && clock[0] >= 6 && clock[0] <= 12)) return undefined;
-  const moments = daysAhead(day, new Date(now).getDay()).flatMap((days) => momentsOf(clock, days, now));
+  if (!clock || rest || (day === 'tonight' && clock.hour >= 6 && clock.hour <= 12)) return undefined;
+  const today = DateTime.fromMillis(now);
+  const moments = daysAhead(day, today.weekday).flatMap((days) => momentsOn(today.plus({ days }), clock));
   return moments.find((at) => at >= now) ?? moments[0];
-}
-
-function clockOf(text: string): Clock | undefined {
-  const [, hours, minutes, seconds, half] = CLOCK.exec({ noon: '12pm', midnight: '12am' }[text] ?? text) ?? [];
-  const [hour, minute, second] = [Number(hours), Number(minutes ?? 0), Number(seconds ?? 0)];
-  if (!(half || minutes) || minute > 59 || second > 59 || hour > (half ? 12 : 23)) return undefined;
-  return [half ? (hour % 12) + (half === 'p' ? 12 : 0) : hour, minute, second];
 }
 
 function weekdayOf(word: string): number {
@@ -72,14 +65,4 @@ function daysAhead(day: string | undefined, today: number): number[] {
   if (!day || day === 'tonight') return [0, 1];
   const days = (weekdayOf(day) - today + 7) % 7;
   return [days, days + 7];
-}
-
-/** When the clock shows this time: twice on the night it goes back, and a little later if it skips the time. */
-function momentsOf([hour, minute, second]: Clock, days: number, now: number): number[] {
-  const today = new Date(now);
-  const first = new Date(today.getFullYear(), today.getMonth(), today.getDate() + days, hour, minute, second);
-  const setBack = new Date(first.getTime() + 3 * HOUR).getTimezoneOffset() - first.getTimezoneOffset();
-  const again = new Date(first.getTime() + setBack * MINUTE);
-  const repeats = setBack > 0 && again.getHours() === hour && again.getMinutes() === minute;
-  return repeats ? [first.getTime(), again.getTime()] : [first.getTime()];
 }

@@ -1,6 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { usageFiles } from '../claude/usage-files.ts';
-import { readWhole } from '../system/bytes.ts';
 import { HOUR } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
@@ -53,7 +53,7 @@ export function saveReading<R extends Reading>(path: string, { ledger, slots, ..
 
 export function loadReading<R extends Reading>(path: string): R | undefined {
   try {
-    const { bytes } = readWhole(path);
+    const bytes = readFileSync(path);
     const start = bytes.indexOf(10) + 1;
     const { version, ledgerBytes, ...rest } = JSON.parse(bytes.toString('utf8', 0, start));
     if (version !== VERSION || start + ledgerBytes !== bytes.length) return undefined;

@@ -1,8 +1,7 @@
-import { closeSync, openSync, type Stats, statSync } from 'node:fs';
+import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { MAIN } from '../claude/usage-files.ts';
 import { readUsageRows } from '../claude/usage-lines.ts';
 import type { Counts, UsageRow } from '../claude/usage-rows.ts';
-import { readBytes } from '../system/bytes.ts';
 import { DAY, MINUTE } from '../system/clock.ts';
 import { hash } from '../system/hash.ts';
 import { Ledger } from './ledger.ts';
@@ -91,8 +90,8 @@ function readOn(path: string, stats: Stats, cursor: Cursor, visit: (row: UsageRo
 }
 
 function sealOf(file: number, offset: number): number {
-  const length = Math.min(SEAL_BYTES, offset);
-  return hash(readBytes(file, offset - length, length).toString('latin1'));
+  const bytes = Buffer.alloc(Math.min(SEAL_BYTES, offset));
+  return hash(bytes.toString('latin1', 0, readSync(file, bytes, { position: offset - bytes.length })));
 }
 
 function count(reading: Reading, cursor: Cursor, row: UsageRow, listener?: Listener): void {

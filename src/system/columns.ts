@@ -1,24 +1,19 @@
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
 import { oneLine } from './text.ts';
 
 const LABEL = 8;
-const WIDE =
-  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/u;
 
 /** The text as printable lines of at most `width` terminal columns, ending in `…` if `rows` cannot hold it. */
 export function wrap(text: string, width: number, rows: number): string[] {
-  const lines: string[] = [];
-  let rest = oneLine(text, (width + 1) * (rows + 1));
-  while (rest && lines.length < rows) {
-    const last = lines.length === rows - 1;
-    const fitting = leading(rest, width);
-    if (fitting === rest) return [...lines, rest];
-    if (last) return [...lines, `${leading(rest, width - 1).trimEnd()}…`];
-    const space = rest.lastIndexOf(' ', fitting.length);
-    const end = space > 0 ? space : fitting.length;
-    lines.push(rest.slice(0, end));
-    rest = rest.slice(end).trimStart();
-  }
-  return lines;
+  const flat = oneLine(text, 2 * (width + 1) * (rows + 1));
+  const lines = flat ? wrapAnsi(flat, width, { hard: true }).split('\n') : [];
+  if (lines.length <= rows) return lines;
+  const kept = lines.slice(0, rows - 1);
+  // The last line is filled to the brim, so that a long word or path shows its beginning.
+  const rest = kept.reduce((left, line) => left.slice(line.length).trimStart(), flat.normalize());
+  const [last] = wrapAnsi(rest, width - 1, { hard: true, wordWrap: false }).split('\n');
+  return [...kept, `${last}…`];
 }
 
 /** Paragraphs beside their labels, wrapped if there is a `width`. A label with no paragraph is left out. */
@@ -39,7 +34,8 @@ export function fit(text: string, width: number): string {
 /** Rows as left-aligned columns. */
 export function table(rows: string[][]): string {
   const widths = columnWidths(rows);
-  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
+  const line = (row: string[]): string =>
+    row.map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell))).join('  ');
   return rows.map((row) => line(row).trimEnd()).join('\n');
 }
 
@@ -47,18 +43,8 @@ export function columnWidths(rows: string[][]): number[] {
   const widths: number[] = [];
   for (const row of rows) {
     row.forEach((cell, column) => {
-      widths[column] = Math.max(widths[column] ?? 0, cell.length);
+      widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
     });
   }
   return widths;
-}
-
-function leading(text: string, width: number): string {
-  let [columns, length] = [0, 0];
-  for (const character of text) {
-    columns += WIDE.test(character) ? 2 : 1;
-    if (columns > width) break;
-    length += character.length;
-  }
-  return text.slice(0, length);
 }

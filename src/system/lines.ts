@@ -1,6 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { allocate } from './bytes.ts';
 import { unlessMissing } from './files.ts';
 
 /** Most callers want one of the last few lines. */
@@ -17,20 +16,20 @@ export function* linesBackward(path: string, needles: string[]): Generator<strin
   const fd = unlessMissing(() => openSync(path, 'r'));
   if (fd === undefined) return;
   try {
-    let buffer = allocate(FIRST_CHUNK);
+    let buffer = Buffer.allocUnsafeSlow(FIRST_CHUNK);
     let end = fstatSync(fd).size;
     while (end > 0) {
       const start = Math.max(0, end - buffer.length);
       const chunk = buffer.subarray(0, readSync(fd, buffer, 0, end - start, start));
       const firstBreak = chunk.indexOf(NEWLINE);
       if (start > 0 && firstBreak < 0) {
-        if (buffer.length < LONGEST_LINE) buffer = allocate(buffer.length * 4);
+        if (buffer.length < LONGEST_LINE) buffer = Buffer.allocUnsafeSlow(buffer.length * 4);
         else end = start;
         continue;
       }
       yield* matchesBackward(start > 0 ? chunk.subarray(firstBreak + 1) : chunk, needles);
       end = start > 0 ? start + firstBreak : 0;
-      if (buffer.length < CHUNK) buffer = allocate(buffer.length * 4);
+      if (buffer.length < CHUNK) buffer = Buffer.allocUnsafeSlow(buffer.length * 4);
     }
   } finally {
     closeSync(fd);

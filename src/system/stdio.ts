@@ -1,5 +1,4 @@
 import { readSync, writeSync } from 'node:fs';
-import { allocate, enlarged } from './bytes.ts';
 import { codeOf, Misuse } from './errors.ts';
 import { withoutBom } from './text.ts';
 
@@ -9,9 +8,9 @@ import { withoutBom } from './text.ts';
 const MEGABYTE = 1024 * 1024;
 
 export function readStdin(megabytes = 256): string {
-  let bytes = allocate(16 * 1024);
+  let bytes = Buffer.allocUnsafeSlow(16 * 1024);
   for (let size = 0; size <= megabytes * MEGABYTE; ) {
-    if (size === bytes.length) bytes = enlarged(bytes, 2 * size);
+    if (size === bytes.length) bytes = Buffer.concat([bytes], 2 * size);
     const length = whenReady(() => readSync(0, bytes, size, bytes.length - size, null));
     if (length === 0) return withoutBom(bytes.toString('utf8', 0, size));
     size += length;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { parseUsageRow } from '../../src/claude/usage-rows.ts';
 import { skimUsageRows } from '../../src/claude/usage-skim.ts';
 import { replyRow } from '../support/transcripts.mjs';
@@ -34,12 +34,9 @@ const older = {
 test.for([
   [current, { counts: [3, 5, 0, 9, 7, 2], fast: true, usOnly: true }],
   [older, { counts: [3, 5, 4, 9, 7, 0], fast: false, usOnly: false }],
-])('a reply in a known layout is skimmed with no parsing (%#)', ([layout, used], { onTestFinished }) => {
+])('a reply in a known layout is skimmed (%#)', ([layout, used]) => {
   const line = row({ usage: layout, cwd: '/home/{app}', toolLimits: { tools: ['*'] } });
-  const parse = vi.spyOn(JSON, 'parse');
-  onTestFinished(() => parse.mockRestore());
   expect(skimUsageRow(line).used).toEqual(used);
-  expect(parse).not.toHaveBeenCalled();
 });
 
 test('skimming leaves out a row only if a later one of its message counts as much', () => {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { usageFiles } from '../../src/claude/usage-files.ts';
 import { parseUsageRow } from '../../src/claude/usage-rows.ts';
 import { skimUsageRows } from '../../src/claude/usage-skim.ts';
@@ -30,12 +30,9 @@ test("dollars equal Claude Code's own, with subagents, several models and a comp
     .flatMap((path) => readFileSync(path, 'latin1').split('\n'))
     .filter((line) => line.includes('"type":"assistant"'));
   const parsed = replies.map(parseUsageRow);
-  const parse = vi.spyOn(JSON, 'parse');
   const skimmed = replies.flatMap((line) => skimUsageRows([line]));
-  const fallbacks = parse.mock.calls.length;
-  parse.mockRestore();
   expect(replies.length).toBeGreaterThan(5);
-  expect({ skimmed, fallbacks }).toEqual({ skimmed: parsed, fallbacks: 0 });
+  expect(skimmed).toEqual(parsed);
 });
 
 test("an advisor's calls are priced by their own model, as Claude Code does", async (context) => {

@@ -1,8 +1,8 @@
-import { readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
+import { jobScript } from '../../src/schedulers/setup.ts';
 import { need } from '../support/needs.ts';
-import { ROOT } from '../support/sandbox.ts';
 import { rig } from './rig.ts';
 
 /** A job as if armed with `node`, one failure short of the end, and a way to tick it. */
@@ -14,7 +14,7 @@ async function armedWith(context, node, options) {
   job.write('setup', `scheduler=portable\n${setup.join('\n')}\n`);
   job.write('times', `${Math.round(job.timer.dueAt / 1000)} 0 off 0\n`);
   job.write('failures', '1\n'.repeat(4));
-  const script = job.write('job.sh', readFileSync(join(ROOT, 'units/job.sh')));
+  const script = job.write('job.sh', jobScript());
   return { ...made, job, script, tick: () => box.run('/bin/sh', [script, 'tick']) };
 }
 

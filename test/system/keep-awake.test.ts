@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { jobScript } from '../../src/schedulers/setup.ts';
 import { describeHold, readHold } from '../../src/system/keep-awake.ts';
 import { fakeInhibitor } from '../support/inhibitor.ts';
-import { ROOT, sandbox } from '../support/sandbox.ts';
+import { sandbox } from '../support/sandbox.ts';
 
 /** Runs `job.sh awake` with only the plain tools on its PATH, and batteries of the test's own. */
 async function holder(context, tools) {
@@ -12,7 +12,7 @@ async function holder(context, tools) {
     box.write(join(box.bin, tool), `#!/bin/sh\nPATH=/usr/bin:/bin exec ${tool} "$@"\n`, 0o755);
   }
   const dir = join(box.dir, 'ab12cd');
-  const text = readFileSync(join(ROOT, 'units/job.sh'), 'utf8').replace('/sys/class/power_supply', `${box.dir}/power`);
+  const text = jobScript().replace('/sys/class/power_supply', `${box.dir}/power`);
   const script = box.write(join(dir, 'job.sh'), text);
   const run = (verb) =>
     box.run('/bin/sh', [script, verb], { env: { PATH: box.bin }, input: undefined, stdio: 'ignore' });
