@@ -24,7 +24,7 @@ const bundle = (options) =>
 
 /** Node's compile cache serves only what is loaded after it is switched on, so a hook starts from a file of its own. */
 const starter = (hook) => `
-  import { useCompileCache } from './src/system/compile-cache.ts';
+  import { useCompileCache } from './src/state/compile-cache.ts';
   useCompileCache();
   require('./hook-${hook}.bundle.cjs');`;
 

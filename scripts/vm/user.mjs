@@ -37,7 +37,7 @@ export function asUser(guest) {
 
     /** Waits until the first step has come and gone. */
     resting: (id) =>
-      user.until(`[ -e ${user.file(id, 'checked')} ] && ! pgrep -f '${id}/job.sh post|step ${id}' >/dev/null`),
+      user.until(`[ -e ${user.file(id, 'outcome-owed')} ] && ! pgrep -f '${id}/job.sh post|step ${id}' >/dev/null`),
 
     async startHanging(project) {
       await guest().user('touch hang');

@@ -1,11 +1,24 @@
 import { writeFileSync } from 'node:fs';
-import { jobFile } from '../jobs/files.ts';
-import { isDiskFull } from '../jobs/storage-fault.ts';
+import { removeOwnFolder } from '../confine/folders.ts';
+import { dropSecrets } from '../jobs/held-secrets.ts';
+import { owesOutcome, takeDebt } from '../jobs/outcome-owed.ts';
+import { claimSpare, hasSpare } from '../jobs/spare-verdict.ts';
+import { despiteStorageFault, isDiskFull } from '../jobs/storage-fault.ts';
 import { hasEnded, readEntry } from '../jobs/store.ts';
-import { type FinalState, type Verdict, writeVerdict } from '../jobs/verdict.ts';
+import { bringVerdictHome, type FinalState, type Verdict, writeVerdict } from '../jobs/verdict.ts';
+import { recordKilled, stillRunning } from '../run/killed.ts';
+import { removeRunFiles } from '../run/project-files.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
 import { armedJobs } from '../schedulers/health.ts';
-import { settle } from './settle.ts';
+import { jobFile } from '../state/paths.ts';
+import { SECOND } from '../system/clock.ts';
+import { unlessMissing } from '../system/files.ts';
+import { stopMarked } from '../system/processes.ts';
+import { announceEnd } from './announce.ts';
+
+// A job ends in three moves, each safe to repeat: its verdict is written, its timer and lock are removed, and it is
+// cleaned up and announced. A step that writes the verdict itself leaves the second move to units/job/clean.sh, which
+// outlives it. The sweep finishes what a crash has left half done.
 
 export function cancelJob(id: string): Promise<boolean> {
   return endJob(id, 'cancelled', 'You cancelled it.');
@@ -26,6 +39,34 @@ export async function dismantle(id: string): Promise<void> {
   const name = armedJobs().find((armed) => armed.id === id)?.name ?? readEntry(id).job?.scheduler;
   if (name) await (await schedulerNamed(name)).disarm(id);
   await settle(id);
+}
+
+/** Stops what is left of an ended job's run, and announces its verdict unless somebody has. Safe to repeat. */
+export async function settle(id: string): Promise<void> {
+  await stopRun(id);
+  removeOwnFolder(id);
+  forgetEnvironment(id);
+  const entry = readEntry(id);
+  const mustTell = entry.verdict && (hasSpare(id) ? owesOutcome(id) && claimSpare(id) : takeDebt(id));
+  if (hasSpare(id)) {
+    despiteStorageFault(() => {
+      takeDebt(id);
+      bringVerdictHome(id);
+    });
+  }
+  if (mustTell) await announceEnd(entry);
+}
+
+export function forgetEnvironment(id: string): void {
+  despiteStorageFault(() => dropSecrets(id));
+}
+
+/** Ends a run's processes, and then takes its permissions away. */
+export async function stopRun(id: string): Promise<void> {
+  const killed = stillRunning(id);
+  await stopMarked(id, 5 * SECOND);
+  despiteStorageFault(() => removeRunFiles(id));
+  despiteStorageFault(() => unlessMissing(() => recordKilled(id, killed)));
 }
 
 /** A full disk must not keep a job from being stopped. It still takes an empty file, which reads as `failed`. */

@@ -9,7 +9,7 @@ import { labelled } from '../system/columns.ts';
 import { describeHold } from '../system/keep-awake.ts';
 import { fromHome } from '../system/paths.ts';
 import { count } from '../system/text.ts';
-import type { Scheduled } from './schedule.ts';
+import type { Scheduled } from './arm.ts';
 
 const PAYERS = {
   subscription: 'your subscription',

@@ -3,13 +3,13 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { learnSecretsOf } from '../jobs/blanking.ts';
 import { readEvents } from '../jobs/events.ts';
-import { jobDir, jobFile } from '../jobs/files.ts';
 import { outcomeOf } from '../jobs/outcome.ts';
 import { readEntry } from '../jobs/store.ts';
 import { storyOf } from '../jobs/story.ts';
 import { readVerdict } from '../jobs/verdict.ts';
 import { type LogEntry, parseLogEntry } from '../run/log.ts';
 import { redact, redactRecord } from '../secrets/redact.ts';
+import { jobDir, jobFile } from '../state/paths.ts';
 
 export type Line = LogEntry | { at: number; type: 'job'; text: string };
 

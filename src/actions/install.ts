@@ -8,8 +8,9 @@ import { isPluginBuild, PLUGIN_ID } from '../claude/plugin.ts';
 import { parseSettings, readSettingsText, settingsPath, splitBom } from '../claude/settings-file.ts';
 import { commandFile, commandOwner, commandPath, isOurCommandFile, SLASH_COMMANDS } from '../claude/slash-commands.ts';
 import { stateOfHooks, withHooks, withoutHooks, withoutStatusLine, withStatusLine } from '../claude/user-settings.ts';
+import { stateFile } from '../state/paths.ts';
 import { listDir, readText, unlessMissing } from '../system/files.ts';
-import { packageFile, stateDir } from '../system/folders.ts';
+import { packageFile } from '../system/folders.ts';
 import { hashName } from '../system/hash.ts';
 import { parseIfValid } from '../system/json.ts';
 import { lastingPath } from '../system/lasting-path.ts';
@@ -75,7 +76,7 @@ async function withSettings<T>(dryRun: boolean, work: (present?: string, clean?:
     const present = readSettingsText(settingsPath());
     return work(present, cleaned(present));
   };
-  return dryRun ? run() : withLock(join(stateDir(), 'install'), run);
+  return dryRun ? run() : withLock(stateFile('install'), run);
 }
 
 /** Where nothing else has changed, this is the backup, to the byte. */
@@ -110,5 +111,5 @@ function readReceipt(): v.InferOutput<typeof Receipt> | undefined {
 }
 
 function receiptPath(): string {
-  return join(stateDir(), 'installs', `${hashName(claudeDir())}.json`);
+  return join(stateFile('installs'), `${hashName(claudeDir())}.json`);
 }

@@ -22,8 +22,8 @@ import { formatMoment, MINUTE, SECOND } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { waitFor } from '../system/wait.ts';
 import { announce } from './announce.ts';
+import { armJob, withSessionLock } from './arm.ts';
 import { draftJob } from './draft-job.ts';
-import { armJob, withSessionLock } from './schedule.ts';
 import { standingLimit, worthATry } from './standing-limit.ts';
 
 /** Claude Code tells the transcript and the status line of a limit a moment after it starts the hook. */

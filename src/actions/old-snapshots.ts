@@ -1,19 +1,18 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { readNote } from '../jobs/session-notes.ts';
 import { jobIds, readEntry } from '../jobs/store.ts';
 import { workTreeAround } from '../snapshots/git.ts';
 import { migrate } from '../snapshots/migrate.ts';
+import { stateFile } from '../state/paths.ts';
 import { messageOf } from '../system/errors.ts';
 import { listDir } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 
 /**
  * Moves snapshots of format 1 out of every repository that a job or a session names, since their refs hold secrets
  * whether or not overtime is ever used there again. Returns what went wrong.
  */
 export async function moveOldSnapshots(): Promise<string[]> {
-  const sessions = listDir(join(stateDir(), 'sessions')).filter((name) => /^[\w-]+$/.test(name));
+  const sessions = listDir(stateFile('sessions')).filter((name) => /^[\w-]+$/.test(name));
   const folders = new Set([
     ...jobIds().map((id) => readEntry(id).job?.tree.top),
     ...sessions.map((id) => readNote(id, 'launch')?.folder),

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { afterAttempt, type Ending } from '../jobs/after-attempt.ts';
 import { recordEvent } from '../jobs/events.ts';
 import type { Job, StartedJob } from '../jobs/job.ts';
@@ -9,17 +8,17 @@ import type { Environment } from '../run/environment.ts';
 import { mendGit } from '../snapshots/mend.ts';
 import { inspect } from '../snapshots/repository.ts';
 import { removeSandboxLeftovers } from '../snapshots/sandbox.ts';
+import { stateFile } from '../state/paths.ts';
 import { SECOND } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
-import { stateDir } from '../system/folders.ts';
 import { withLock } from '../system/lock.ts';
 import { stopMarked } from '../system/processes.ts';
 import { closeAbandonedMove, recordMove } from '../undo/record.ts';
 import { announce } from './announce.ts';
+import { stopRun } from './cancel.ts';
 import { rivalOf } from './observe.ts';
 import { preflight } from './preflight.ts';
 import { prepareRun, saveWork } from './prepare-run.ts';
-import { stopRun } from './settle.ts';
 import { pulseOf } from './timer.ts';
 
 /** The job as it now is, and what follows. Nothing follows if the decision is to be taken afresh. */
@@ -126,7 +125,7 @@ async function evictEnded({ tree }: Job): Promise<void> {
 }
 
 function claimTree(job: Job): Promise<Job | undefined> {
-  return withLock(join(stateDir(), 'claim'), () => {
+  return withLock(stateFile('claim'), () => {
     if (rivalOf(job, liveJobs()) || hasEnded(job.id)) return undefined;
     const claimed: Job = { ...job, phase: { state: 'running', seenAt: Date.now() } };
     saveJob(claimed);

@@ -1,13 +1,14 @@
 import { claudeDir } from '../claude/folders.ts';
-import { jobFile } from '../jobs/files.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import { type Entry, readJob } from '../jobs/store.ts';
 import { type Environment, endedEnvironment, isPartOfLogin, neverStored } from '../run/environment.ts';
 import { describeLoss, lostVariables } from '../run/lost-secrets.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
+import { jobFile } from '../state/paths.ts';
 import { Failure } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
-import { optionsOf, type Scheduled, scheduleJob } from './schedule.ts';
+import type { Scheduled } from './arm.ts';
+import { optionsOf, scheduleJob } from './schedule.ts';
 
 /** These lead to overtime's own files and to the user's present login session. */
 const OF_THIS_SHELL = /^(HOME|XDG_(STATE_HOME|RUNTIME_DIR)|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK|TMPDIR)$/;

@@ -2,7 +2,6 @@ import { accessSync, constants, existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { decide } from '../jobs/decide.ts';
 import { recordEvent } from '../jobs/events.ts';
-import { jobDir, jobFile } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
 import { finish, type Next } from '../jobs/next.ts';
 import { owesOutcome } from '../jobs/outcome-owed.ts';
@@ -11,14 +10,15 @@ import { hasEnded, isJobId, readJob, saveJob } from '../jobs/store.ts';
 import { type FinalState, writeVerdict } from '../jobs/verdict.ts';
 import { readEnvironment } from '../run/environment.ts';
 import { schedulerNamed } from '../schedulers/choose.ts';
+import { jobDir, jobFile } from '../state/paths.ts';
 import { MINUTE, SECOND } from '../system/clock.ts';
 import { Failure, Misuse } from '../system/errors.ts';
-import { admit } from './admit.ts';
+import { confirmArmed } from './arm.ts';
+import { forgetEnvironment, settle, stopRun } from './cancel.ts';
 import { observe } from './observe.ts';
 import { withinProject } from './prepare-run.ts';
 import { replacement } from './replaced.ts';
 import { type Progress, recover, runJob } from './run-job.ts';
-import { forgetEnvironment, settle, stopRun } from './settle.ts';
 import { pulseOf, timerOf } from './timer.ts';
 
 /** A timer that ticks while its step runs is lost, so this close to the due time the step stays. */
@@ -50,11 +50,11 @@ export async function step(id: string, stop: AbortSignal): Promise<void> {
 async function advance(stored: Job, stop: AbortSignal): Promise<void> {
   const { id, setup } = stored;
   const env = readEnvironment(stored);
-  const found = await withinProject(stored, env);
+  const bounded = await withinProject(stored, env);
   process.env.CLAUDE_CONFIG_DIR = setup.configDir;
   // Or a job whose folder has turned read-only would wait out its time, only to fail then.
   accessSync(jobDir(id), constants.W_OK);
-  if (!owesOutcome(id)) await admit(found, env, stop);
+  const found = owesOutcome(id) ? bounded : await confirmArmed(bounded, env, stop);
 
   let { job, next }: Progress = found.phase.state === 'running' ? await recover(found, env) : { job: found };
   // A crash may have come between saving a new time and telling the scheduler.

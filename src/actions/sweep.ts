@@ -1,18 +1,17 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { jobDir, jobFile, jobsDir } from '../jobs/files.ts';
 import { owesOutcome } from '../jobs/outcome-owed.ts';
 import { readNote } from '../jobs/session-notes.ts';
-import { deleteJob, hasEnded, jobIds, readEntry } from '../jobs/store.ts';
+import { deleteJob, hasEnded, isFromNewerVersion, jobIds, readEntry } from '../jobs/store.ts';
 import { markRead } from '../jobs/unread.ts';
 import type { FinalState } from '../jobs/verdict.ts';
 import { armedJobs, looksArmed } from '../schedulers/health.ts';
 import type { SchedulerName } from '../schedulers/scheduler.ts';
 import { loadSettings } from '../settings/load.ts';
+import { jobDir, jobFile, stateDir, stateFile } from '../state/paths.ts';
 import { DAY, MINUTE } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { changedAt, listDir, writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 import { replacement } from './replaced.ts';
 import { tendSnapshots } from './tend-snapshots.ts';
 import { timerOf } from './timer.ts';
@@ -38,7 +37,7 @@ export async function sweep(now: number, thorough = false): Promise<Swept> {
       swept.problems.push(`Job ${id}: ${messageOf(error)}`);
     }
   }
-  const stamp = join(stateDir(), 'pruned');
+  const stamp = stateFile('pruned');
   if (existsSync(stateDir())) {
     // Before pruning, as old jobs and sessions say where the repositories are.
     swept.problems.push(...(await tendSnapshots(now, thorough)));
@@ -55,8 +54,8 @@ export async function sweep(now: number, thorough = false): Promise<Swept> {
 
 async function tendLive(id: string, now: number, thorough: boolean, swept: Swept): Promise<void> {
   const { job, verdict } = readEntry(id);
-  const checked = existsSync(jobFile(id, 'checked'));
-  if (!checked && now - changedAt(jobDir(id)) < ARMING) return;
+  if (!job && isFromNewerVersion(id)) return;
+  if ((!job || job.arming === 'checking') && now - changedAt(jobDir(id)) < ARMING) return;
   const end = async (state: FinalState, reason: string): Promise<void> => {
     await (await import('./cancel.ts')).endJob(id, state, reason);
     swept.dismantled.push(id);
@@ -94,15 +93,15 @@ function prune(before: number): string[] {
     deleteJob(id);
     markRead(id);
   }
-  for (const name of listDir(join(stateDir(), 'sessions'))) {
-    const dir = join(stateDir(), 'sessions', name);
+  for (const name of listDir(stateFile('sessions'))) {
+    const dir = join(stateFile('sessions'), name);
     if (changedAt(dir) >= before || !/^[\w-]+$/.test(name)) continue;
     const job = readNote(name, 'job');
     if (!job || !existsSync(jobDir(job.id))) rmSync(dir, { recursive: true, force: true });
   }
-  const caches = listDir(join(stateDir(), 'spend')).map((name) => join(stateDir(), 'spend', name));
+  const caches = listDir(stateFile('spend')).map((name) => join(stateFile('spend'), name));
   // A wrapper holds the machine awake from a folder among the jobs', which a power cut leaves behind.
-  const holders = listDir(jobsDir())
+  const holders = listDir(stateFile('jobs'))
     .filter((name) => name.startsWith('wrap-'))
     .map(jobDir);
   for (const path of [...caches, ...holders])

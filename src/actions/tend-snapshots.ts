@@ -1,12 +1,11 @@
-import { join } from 'node:path';
+import { stateFile } from '../state/paths.ts';
 import { DAY } from '../system/clock.ts';
 import { messageOf } from '../system/errors.ts';
 import { changedAt, readText, writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 
 /** Moves snapshots of format 1, trying once a day until that has worked. `thorough` also prunes. Returns any problems. */
 export async function tendSnapshots(now: number, thorough: boolean): Promise<string[]> {
-  const stamp = join(stateDir(), 'snapshots-moved');
+  const stamp = stateFile('snapshots-moved');
   if (!thorough && (now - changedAt(stamp) < DAY || readText(stamp) === 'all')) return [];
   try {
     // First, so that a move which outlasts a hook's time does not hold up every new session.

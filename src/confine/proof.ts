@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { jobDir } from '../jobs/files.ts';
+import { jobFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 
@@ -20,9 +20,9 @@ export function saveProof(id: string, proof: Proof): void {
 }
 
 export function prefixFile(id: string): string {
-  return `${jobDir(id)}/confine.sh`;
+  return jobFile(id, 'confine.sh');
 }
 
 function proofFile(id: string): string {
-  return `${jobDir(id)}/confinement.json`;
+  return jobFile(id, 'confinement.json');
 }

@@ -1,8 +1,9 @@
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { jobDir } from '../jobs/files.ts';
 import type { Job } from '../jobs/job.ts';
+import type { JobFile } from '../state/paths.ts';
+import { jobDir } from '../state/paths.ts';
 import { awakeTimeout } from '../system/awake-clock.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
@@ -16,7 +17,7 @@ import { PINNED, writePrefix } from './write-prefix.ts';
 
 /** Runs a command as a run would, and sees that a write inside succeeds and one outside fails. */
 export async function tryConfinement(job: Job, env: NodeJS.ProcessEnv): Promise<Proof> {
-  const scratch = join(realpathSync(jobDir(job.id)), 'trial');
+  const scratch = join(realpathSync(jobDir(job.id)), 'trial' satisfies JobFile);
   const [script, outside] = [join(scratch, 'confine.sh'), join(scratch, 'outside')];
   const { top } = job.tree;
   // A project that holds overtime's own state, as the home folder does, leaves no place that is safe to try outside.

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { claudeDir, claudeStateFile } from '../claude/folders.ts';
-import { configHome, homeDir, packageFile, stateDir } from '../system/folders.ts';
+import { stateDir } from '../state/paths.ts';
+import { configHome, homeDir, packageFile } from '../system/folders.ts';
 import { isWithin } from '../system/paths.ts';
 import { realPath } from './paths.ts';
 

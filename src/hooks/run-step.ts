@@ -1,7 +1,7 @@
 import { type HookInput, type HookReply, stop, tellAgent } from '../claude/payloads.ts';
-import { jobFile } from '../jobs/files.ts';
 import { commits, type Job } from '../jobs/job.ts';
 import { commitsSinceSync } from '../snapshots/commit-count.ts';
+import { jobFile } from '../state/paths.ts';
 import { writeOnce } from '../system/files.ts';
 import { respond } from './shared/respond.ts';
 import { stopAtCap } from './shared/run-caps.ts';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { parseStatusInput } from '../claude/status-input.ts';
 import { readGauge } from '../spend/gauge.ts';
 import { raiseWarning } from '../spend/warning.ts';
+import { sessionFile } from '../state/paths.ts';
 import { messageOf } from '../system/errors.ts';
-import { sessionDir } from '../system/folders.ts';
 import { readStdin, writeStdout } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
 import { statusText } from './shared/status-text.ts';
@@ -35,5 +35,5 @@ async function main(payload: string, beside: string | undefined, now: number): P
 }
 
 function hasJob(sessionId: string): boolean {
-  return existsSync(`${sessionDir(sessionId)}/job.json`);
+  return existsSync(sessionFile(sessionId, 'job.json'));
 }

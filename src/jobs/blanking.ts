@@ -4,9 +4,9 @@ import { fingerprints, learnFingerprints } from '../secrets/known.ts';
 import { learnFile, learnProject, learnText } from '../secrets/learn.ts';
 import { redactRecord } from '../secrets/redact.ts';
 import { mapStrings } from '../secrets/strings.ts';
+import { jobFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
-import { jobFile } from './files.ts';
 import { heldSecrets, holdSecrets, ifStillOurs, newRuntimeFile } from './held-secrets.ts';
 import type { Job } from './job.ts';
 

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { Limit } from '../limits/limit.ts';
 import { redactRecord } from '../secrets/redact.ts';
+import { jobFile } from '../state/paths.ts';
 import { appendLine, readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
-import { jobFile } from './files.ts';
 
 const at = v.number();
 const text = v.string();

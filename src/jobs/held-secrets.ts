@@ -1,8 +1,8 @@
 import { accessSync, constants, rmSync, statSync } from 'node:fs';
 import * as v from 'valibot';
+import { jobFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
-import { jobFile } from './files.ts';
 
 const texts = v.record(v.string(), v.string());
 /** `env` by variable, `record` by the path of the field that job.json has blanked. */

@@ -147,6 +147,8 @@ export const Job = v.object({
   terms: Terms,
   /** Paths of the fields, such as `task.text`, that have a secret blanked out. */
   blanked: v.optional(v.array(text)),
+  /** Until it is armed: its first step is `checking` that it can run, or `confirming` that the session has taken it. */
+  arming: v.optional(v.picklist(['checking', 'confirming'])),
   phase: Phase,
   run: v.optional(Run),
 });

@@ -1,6 +1,6 @@
 import { existsSync, unlinkSync } from 'node:fs';
+import { jobFile } from '../state/paths.ts';
 import { unlessMissing, writeAtomic } from '../system/files.ts';
-import { jobFile } from './files.ts';
 
 /** From here on the user counts on the job, and is to hear how it ends, whoever ends it. */
 export function oweOutcome(id: string): void {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readActivity } from '../claude/activity.ts';
 import type { Session } from '../claude/session.ts';
+import { jobDir } from '../state/paths.ts';
 import { isAlive } from '../system/processes.ts';
-import { jobDir } from './files.ts';
 import { currentSession, type Job } from './job.ts';
 import { readNote } from './session-notes.ts';
 import { type Entry, readEntry } from './store.ts';

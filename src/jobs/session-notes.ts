@@ -2,8 +2,8 @@ import { existsSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
 import { Launch } from '../claude/launch.ts';
 import { Session } from '../claude/session.ts';
+import { sessionFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
-import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
 import { ProcessId } from '../system/processes.ts';
 
@@ -49,5 +49,5 @@ export function removeNote(sessionId: string, name: Name): void {
 }
 
 function pathOf(sessionId: string, name: Name): string {
-  return `${sessionDir(sessionId)}/${name}.json`;
+  return sessionFile(sessionId, `${name}.json`);
 }

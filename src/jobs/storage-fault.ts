@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
+import { jobFile, stateDir } from '../state/paths.ts';
 import { codeOf, messageOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
-import { jobDir } from './files.ts';
 
 /** More than any hook writes at once. */
 const ROOM = 64 * 1024;
@@ -33,7 +32,7 @@ export function despiteStorageFault(tidy: () => void): void {
 
 /** Throws the system's own error if the job's folder cannot take a small file. */
 export function assertRoom(id: string): void {
-  const path = `${jobDir(id)}/.room`;
+  const path = jobFile(id, '.room');
   writeAtomic(path, new Uint8Array(ROOM));
   rmSync(path);
 }

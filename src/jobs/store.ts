@@ -5,7 +5,9 @@ import { Failure, Misuse, messageOf } from '../system/errors.ts';
 import { listDir, readText, writeAtomic } from '../system/files.ts';
 import { parseJson } from '../system/json.ts';
 import { blanked, forgetSecrets, restored } from './blanking.ts';
-import { jobDir, jobFile, jobsDir } from './files.ts';
+import * as v from 'valibot';
+import { jobDir, jobFile, stateFile } from '../state/paths.ts';
+import { parseIfValid } from '../system/json.ts';
 import { Job } from './job.ts';
 import { type FinalState, hasVerdict, readVerdict, type Verdict } from './verdict.ts';
 
@@ -55,7 +57,7 @@ function withBlankedHeadlines(job: Job, verdict: Verdict | undefined): { job: Jo
 }
 
 export function jobIds(): string[] {
-  return listDir(jobsDir()).filter(isJobId);
+  return listDir(stateFile('jobs')).filter(isJobId);
 }
 
 export function isJobId(name: string): boolean {
@@ -93,4 +95,12 @@ export function findEntry(prefix: string): Entry {
 export function deleteJob(id: string): void {
   forgetSecrets(id);
   rmSync(jobDir(id), { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** Such a job is not damaged, and is its own version's to look after. */
+export function isFromNewerVersion(id: string): boolean {
+  return (
+    parseIfValid(v.object({ version: v.pipe(v.number(), v.minValue(2)) }), readText(jobFile(id, 'job.json'))) !==
+    undefined
+  );
 }

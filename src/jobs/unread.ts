@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { stateFile } from '../state/paths.ts';
 import { listDir, readText, writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 
 // The jobs whose outcome the user has not been shown, each with its work tree. Session start reads only these.
 
@@ -19,5 +19,5 @@ export function unreadJobs(): { id: string; top: string }[] {
 }
 
 function unreadDir(): string {
-  return join(stateDir(), 'unread');
+  return stateFile('unread');
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { redact } from '../secrets/redact.ts';
+import { jobFile } from '../state/paths.ts';
 import { readText, writeOnce } from '../system/files.ts';
-import { jobFile } from './files.ts';
 import { readSpare, removeSpare, writeSpare } from './spare-verdict.ts';
 import { isReadOnlyState } from './storage-fault.ts';
 

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
 import { type Billing, isLoginVariable, isRivalLogin } from '../claude/billing.ts';
-import { jobFile } from '../jobs/files.ts';
 import { heldSecrets, holdSecrets } from '../jobs/held-secrets.ts';
 import type { Job } from '../jobs/job.ts';
 import { digestOf } from '../secrets/known.ts';
 import { learnVariables } from '../secrets/learn.ts';
 import { isGuessable } from '../secrets/values.ts';
 import { isSecretVariable } from '../secrets/variables.ts';
+import { jobFile } from '../state/paths.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';

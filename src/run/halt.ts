@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { jobFile } from '../jobs/files.ts';
+import { jobFile } from '../state/paths.ts';
 import { readText, writeOnce } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 

@@ -1,8 +1,8 @@
 import { isCommandShell } from '../claude/running-commands.ts';
 import type { Ending } from '../jobs/after-attempt.ts';
 import { recordEvent } from '../jobs/events.ts';
-import { jobFile } from '../jobs/files.ts';
 import { redact } from '../secrets/redact.ts';
+import { jobFile } from '../state/paths.ts';
 import { detachedCommands } from '../system/processes.ts';
 import { oneLine } from '../system/text.ts';
 import { isWork, purposeOf, verdictOf } from './awaited.ts';

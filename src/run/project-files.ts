@@ -1,7 +1,7 @@
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { jobFile } from '../jobs/files.ts';
 import { redact } from '../secrets/redact.ts';
+import { jobFile } from '../state/paths.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
 import { clip } from '../system/text.ts';
 

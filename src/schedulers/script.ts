@@ -1,12 +1,12 @@
 import { execa } from 'execa';
-import { jobDir } from '../jobs/files.ts';
+import { jobDir, jobFile } from '../state/paths.ts';
 import { homeDir } from '../system/folders.ts';
 import type { SchedulerName, Timer } from './scheduler.ts';
-import { jobScript, searchPath, setupFile, writeTimes } from './setup.ts';
+import { jobScript, searchPath, writeTimes } from './setup.ts';
 
 /** Runs a verb of the job's own job.sh, out of reach of the terminal's signals, and returns what it printed. */
 export async function runScript(id: string, verb: 'nudge' | 'wait'): Promise<string> {
-  return (await shell([setupFile(id, 'job.sh'), verb])).stdout;
+  return (await shell([jobFile(id, 'job.sh'), verb])).stdout;
 }
 
 /** Stores a new time, and has the keep-awake lock taken or released to suit it. */

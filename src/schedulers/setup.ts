@@ -1,26 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, isAbsolute } from 'node:path';
-import { jobDir } from '../jobs/files.ts';
+import type { JobFile } from '../state/paths.ts';
+import { jobFile } from '../state/paths.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { homeDir, packageFile } from '../system/folders.ts';
 import { lastingPath } from '../system/lasting-path.ts';
 import type { SchedulerName, Timer } from './scheduler.ts';
-
-/** What the schedulers keep in a job's folder. units/job.sh uses the same names. */
-type SetupFile =
-  | 'job.sh'
-  /** A `Setup` and the step's environment, as key=value lines. It exists for as long as the job is armed. */
-  | 'setup'
-  /** The `Timer`, on one line, in epoch seconds. */
-  | 'times'
-  /** Asks for a step. Removed as one starts. */
-  | 'again'
-  /** The pid of the step, until it has been tidied up after. */
-  | 'stepping'
-  /** The portable scheduler's process. */
-  | 'waiter.json';
 
 type Setup = {
   scheduler: SchedulerName;
@@ -32,10 +19,6 @@ type Setup = {
 
 const SCHEDULERS: SchedulerName[] = ['systemd', 'launchd', 'portable'];
 const PASSED_TO_STEP = ['XDG_STATE_HOME', 'XDG_CONFIG_HOME', 'USER', 'LOGNAME', 'LANG', 'TZ'];
-
-export function setupFile(id: string, name: SetupFile): string {
-  return `${jobDir(id)}/${name}`;
-}
 
 /** Writes all that job.sh needs to start this very Node and package. A time that is there already is the step's. */
 export function writeSetup(timer: Timer, scheduler: SchedulerName, units = ''): void {
@@ -56,11 +39,11 @@ export function writeSetup(timer: Timer, scheduler: SchedulerName, units = ''): 
   if (unfit) throw new Failure(`Cannot schedule with a control character in ${JSON.stringify(unfit)}. Rename it.`);
   copyScript(timer.id);
   if (readDueAt(timer.id) === undefined) writeTimes(timer);
-  writeAtomic(setupFile(timer.id, 'setup'), `${lines.join('\n')}\n`);
+  writeAtomic(jobFile(timer.id, 'setup'), `${lines.join('\n')}\n`);
 }
 
 export function copyScript(id: string): void {
-  writeAtomic(setupFile(id, 'job.sh'), jobScript());
+  writeAtomic(jobFile(id, 'job.sh'), jobScript());
 }
 
 /** One file, so that it is replaced whole. */
@@ -72,7 +55,7 @@ export function jobScript(): string {
 }
 
 export function readSetup(id: string): Setup | undefined {
-  const lines = readText(setupFile(id, 'setup'))?.split('\n') ?? [];
+  const lines = readText(jobFile(id, 'setup'))?.split('\n') ?? [];
   const field = (key: string): string => lines.find((line) => line.startsWith(`${key}=`))?.slice(key.length + 1) ?? '';
   const scheduler = SCHEDULERS.find((name) => name === field('scheduler'));
   return scheduler && { scheduler, units: field('units'), node: field('node'), cli: field('cli') };
@@ -80,20 +63,20 @@ export function readSetup(id: string): Setup | undefined {
 
 export function writeTimes({ id, dueAt, giveUpAt, keepAwake, batteryFloor }: Timer): void {
   const [due, giveUp] = [dueAt, giveUpAt].map((at) => Math.ceil(at / SECOND));
-  writeAtomic(setupFile(id, 'times'), `${due} ${giveUp} ${keepAwake ? 'on' : 'off'} ${Math.ceil(batteryFloor)}\n`);
+  writeAtomic(jobFile(id, 'times'), `${due} ${giveUp} ${keepAwake ? 'on' : 'off'} ${Math.ceil(batteryFloor)}\n`);
 }
 
 export function readDueAt(id: string): number | undefined {
-  const seconds = readText(setupFile(id, 'times'))?.match(/^\d+(?= )/);
+  const seconds = readText(jobFile(id, 'times'))?.match(/^\d+(?= )/);
   return seconds ? Number(seconds[0]) * SECOND : undefined;
 }
 
 export function askForStep(id: string): void {
-  writeAtomic(setupFile(id, 'again'), '', { durable: false });
+  writeAtomic(jobFile(id, 'again'), '', { durable: false });
 }
 
-export function hasSetupFile(id: string, name: SetupFile): boolean {
-  return existsSync(setupFile(id, name));
+export function hasSetupFile(id: string, name: JobFile): boolean {
+  return existsSync(jobFile(id, name));
 }
 
 /** The user's PATH without its relative entries, which would mean something else to the step. */

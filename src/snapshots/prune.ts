@@ -1,8 +1,8 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { stateFile } from '../state/paths.ts';
 import { DAY, HOUR } from '../system/clock.ts';
 import { changedAt, listDir, readText, writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 import { git } from './git.ts';
 import { patchFiles } from './patch.ts';
 import type { Project } from './project.ts';
@@ -87,7 +87,7 @@ const [FREE, ENDED, LIVE] = [0, 1, 2];
 
 /** How firmly jobs hold a snapshot. Any mention in a job's records counts, so none has to be kept in step with them. */
 function jobHolds({ top, env }: Project): (snapshot: Snapshot) => number {
-  const jobs = join(stateDir(env), 'jobs');
+  const jobs = stateFile('jobs', env);
   const holders = listDir(jobs).flatMap((id) => {
     const read = (name: string): string => readText(join(jobs, id, name)) ?? '';
     if (!read('job.json').includes(JSON.stringify(top))) return [];

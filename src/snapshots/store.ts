@@ -2,10 +2,10 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
+import { stateFile } from '../state/paths.ts';
 import { MINUTE } from '../system/clock.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { makePrivateDir, readText, writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 import { parseJson } from '../system/json.ts';
 import { withLock } from '../system/lock.ts';
 import { configEnv } from './environment.ts';
@@ -46,7 +46,7 @@ const SETTINGS = {
 
 /** The folder that holds every project's store. */
 export function storesDir(env?: NodeJS.ProcessEnv): string {
-  return join(stateDir(env), 'snapshots');
+  return stateFile('snapshots', env);
 }
 
 /** A bare repository of the project's own, so that no project waits for another's lock. */

@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
 import type { HookInput } from '../claude/payloads.ts';
+import { sessionFile } from '../state/paths.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
-import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
 
 /** `claim` is the file that the one session which shows the banner creates. */
@@ -28,5 +28,5 @@ export function warningAtPrompt(input: HookInput, now = Date.now()): string | un
 
 /** units/hook.sh tests for it. */
 function bannerFile(sessionId: string): string {
-  return `${sessionDir(sessionId)}/banner.json`;
+  return sessionFile(sessionId, 'banner.json');
 }

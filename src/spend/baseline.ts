@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import type { Session } from '../claude/session.ts';
 import { usageFiles } from '../claude/usage-files.ts';
+import { sessionFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
-import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
 import { currentReading } from './cache.ts';
 import { advance, emptyReading } from './reading.ts';
@@ -18,8 +18,6 @@ export const Start = v.object({
   since: v.optional(number),
 });
 export type Start = v.InferOutput<typeof Start>;
-
-export const INHERITED_FILE = 'budget-inherited.json';
 
 export function startingNow(transcript: string): Start {
   const { tally } = currentReading(transcript);
@@ -38,7 +36,7 @@ export function noteFork(sessionId: string, now: number): void {
 /** What is to be left out of the session's tally. */
 export function baselineOf({ id, transcript }: Session, { baseline, since }: Start): Tally {
   if (since === undefined) return baseline;
-  const path = `${sessionDir(id)}/${INHERITED_FILE}`;
+  const path = sessionFile(id, 'budget-inherited.json');
   const known = parseIfValid(Start, readText(path));
   if (known?.since === since) return known.baseline;
 
@@ -53,5 +51,5 @@ export function baselineOf({ id, transcript }: Session, { baseline, since }: Sta
 }
 
 function forkFile(sessionId: string): string {
-  return `${sessionDir(sessionId)}/forked.json`;
+  return sessionFile(sessionId, 'forked.json');
 }

@@ -3,15 +3,15 @@ import * as v from 'valibot';
 import type { Session } from '../claude/session.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
 import { meteringSettings } from '../settings/metering.ts';
+import { sessionFile } from '../state/paths.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
-import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
-import { baselineOf, INHERITED_FILE, Start, startOfSession } from './baseline.ts';
+import { baselineOf, Start, startOfSession } from './baseline.ts';
 import { currentReading } from './cache.ts';
 import { forgetSteps } from './loops.ts';
 import { hasPrice, modelOf, type Prices, totalOf } from './prices.ts';
-import { REPORTED_FILE, reportedSpend } from './reported.ts';
+import { reportedSpend } from './reported.ts';
 import { type Tally, tallySince } from './tally.ts';
 
 const Budget = v.object({
@@ -41,9 +41,9 @@ const FILES = {
   halted: 'halted',
   warned: 'budget-warned',
   disarmed: 'budget-disarmed',
-  reported: REPORTED_FILE,
-  inherited: INHERITED_FILE,
-};
+  reported: 'budget-reported',
+  inherited: 'budget-inherited.json',
+} as const;
 
 export function budgetStatus(session: Session): BudgetStatus | undefined {
   const budget = readBudget(session.id);
@@ -150,5 +150,5 @@ function remove(sessionId: string, ...names: (keyof typeof FILES)[]): void {
 }
 
 function fileOf(sessionId: string, name: keyof typeof FILES): string {
-  return `${sessionDir(sessionId)}/${FILES[name]}`;
+  return sessionFile(sessionId, FILES[name]);
 }

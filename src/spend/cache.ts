@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { usageFiles } from '../claude/usage-files.ts';
+import { stateFile } from '../state/paths.ts';
 import { HOUR } from '../system/clock.ts';
 import { codeOf } from '../system/errors.ts';
 import { writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 import { hashName } from '../system/hash.ts';
 import { Ledger } from './ledger.ts';
 import { advance, emptyReading, type Reading, SLOT } from './reading.ts';
@@ -34,7 +34,7 @@ export function currentReading(transcript: string): Reading {
 }
 
 export function cachePath(transcript: string): string {
-  return `${stateDir()}/spend/${hashName(resolve(transcript))}`;
+  return `${stateFile('spend')}/${hashName(resolve(transcript))}`;
 }
 
 /** A line of JSON, padded to a multiple of eight bytes, then the ledger. */

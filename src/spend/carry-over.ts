@@ -5,9 +5,9 @@ import { sessionOfProcess } from '../claude/registry.ts';
 import { hasRunningSubagent } from '../claude/running-subagents.ts';
 import type { Session } from '../claude/session.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
+import { sessionFile } from '../state/paths.ts';
 import { MINUTE } from '../system/clock.ts';
 import { readText, writeAtomic } from '../system/files.ts';
-import { sessionDir } from '../system/folders.ts';
 import { parseIfValid } from '../system/json.ts';
 import { startingNow } from './baseline.ts';
 import { armBudget, budgetStatus, Halt, readBudget, readHalt, recordHalt } from './budget.ts';
@@ -50,5 +50,5 @@ export function takeUpBudget({ id, transcript }: Session, now: number): string |
 }
 
 function pathOf(): string {
-  return `${sessionDir(`process-${claudePid()}`)}/budget-left.json`;
+  return sessionFile(`process-${claudePid()}`, 'budget-left.json');
 }

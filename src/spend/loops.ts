@@ -3,9 +3,9 @@ import * as v from 'valibot';
 import { callStartedAt } from '../claude/call-start.ts';
 import type { HookInput } from '../claude/payloads.ts';
 import { savedOutputIn } from '../claude/saved-output.ts';
+import { sessionFile } from '../state/paths.ts';
 import { MINUTE, SECOND } from '../system/clock.ts';
 import { makePrivateDir, readText } from '../system/files.ts';
-import { sessionDir } from '../system/folders.ts';
 import { hashName } from '../system/hash.ts';
 import { parseIfValid } from '../system/json.ts';
 
@@ -101,5 +101,5 @@ function resultOf(response: unknown): unknown {
 }
 
 function stepsDir(sessionId: string): string {
-  return `${sessionDir(sessionId)}/steps`;
+  return sessionFile(sessionId, 'steps');
 }

@@ -1,5 +1,5 @@
+import { sessionFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
-import { sessionDir } from '../system/folders.ts';
 
 // Some requests leave no usage in any transcript: web searches, /goal's checks, titles. Claude Code's running total
 // has them, but only the status line is told it. So the status line keeps that count for the fuse.
@@ -7,7 +7,6 @@ import { sessionDir } from '../system/folders.ts';
 /** `totals` are the last of each Claude Code that has had the session open, as `pid:total`. */
 type Count = { spent: number; totals: string[] };
 
-export const REPORTED_FILE = 'budget-reported';
 const PROCESSES_KEPT = 8;
 
 /** Dollars spent of the budget by Claude Code's own count; 0 where no status line runs. */
@@ -35,5 +34,5 @@ function read(sessionId: string): Count {
 }
 
 function pathOf(sessionId: string): string {
-  return `${sessionDir(sessionId)}/${REPORTED_FILE}`;
+  return sessionFile(sessionId, 'budget-reported');
 }

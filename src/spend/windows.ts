@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { claudeDir } from '../claude/folders.ts';
+import { stateFile } from '../state/paths.ts';
 import { DAY, formatMoment, HOUR, MINUTE } from '../system/clock.ts';
 import { readText, writeAtomic } from '../system/files.ts';
-import { stateDir } from '../system/folders.ts';
 import { hashName } from '../system/hash.ts';
 import { parseIfValid } from '../system/json.ts';
 
@@ -37,7 +37,7 @@ const SESSIONS_KEPT = 32;
 
 /** Holds what is known of the account behind this Claude config folder. */
 export function accountDir(): string {
-  return `${stateDir()}/usage/${hashName(claudeDir())}`;
+  return `${stateFile('usage')}/${hashName(claudeDir())}`;
 }
 
 /**

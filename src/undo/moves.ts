@@ -1,7 +1,7 @@
 import { utimesSync } from 'node:fs';
 import * as v from 'valibot';
-import { jobDir } from '../jobs/files.ts';
 import { sameItem } from '../snapshots/differences.ts';
+import { jobFile } from '../state/paths.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { changedAt, readText, writeAtomic } from '../system/files.ts';
 import { parseJson } from '../system/json.ts';
@@ -95,5 +95,5 @@ export function changeOf({ from, to }: FileMove): 'added' | 'changed' | 'removed
 }
 
 export function movesFile(id: string): string {
-  return `${jobDir(id)}/moves.json`;
+  return jobFile(id, 'moves.json');
 }

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { jobDir } from '../jobs/files.ts';
 import { readNote, removeNote, writeNote } from '../jobs/session-notes.ts';
 import { copyScript, writeTimes } from '../schedulers/setup.ts';
 import type { Settings } from '../settings/table.ts';
+import { jobDir } from '../state/paths.ts';
 import { type Hold, readHold } from '../system/keep-awake.ts';
 import { identify } from '../system/processes.ts';
 

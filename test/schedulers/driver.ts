@@ -1,12 +1,13 @@
 // Bundled as the dist/cli.cjs of a package of its own, so that the real schedulers start a scripted step.
+
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { jobDir } from '../../src/jobs/files.ts';
 import { writeVerdict } from '../../src/jobs/verdict.ts';
 import { chooseScheduler, schedulerNamed } from '../../src/schedulers/choose.ts';
 import { armedJobs, looksArmed } from '../../src/schedulers/health.ts';
 import { readDueAt, readSetup } from '../../src/schedulers/setup.ts';
+import { jobDir } from '../../src/state/paths.ts';
 
 const [verb, ...args] = process.argv.slice(2);
 

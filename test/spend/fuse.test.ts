@@ -6,8 +6,8 @@ import { budgetStatus, copyBudget, haltReason } from '../../src/spend/budget.ts'
 import { budgetCommand } from '../../src/spend/commands.ts';
 import { fuseAtStep } from '../../src/spend/fuse.ts';
 import { fuseAtPrompt } from '../../src/spend/prompt-fuse.ts';
+import { sessionFile } from '../../src/state/paths.ts';
 import { writeAtomic } from '../../src/system/files.ts';
-import { sessionDir } from '../../src/system/folders.ts';
 import { freshHome, spendingSession } from '../support/spending.ts';
 
 let home: string;
@@ -136,7 +136,7 @@ describe('a budget', () => {
 
   test('that cannot be read is an error that names the way out', async () => {
     await type('/budget-arm $10');
-    writeFileSync(join(sessionDir(session.id), 'budget.json'), '{');
+    writeFileSync(sessionFile(session.id, 'budget.json'), '{');
     expect(step).toThrow('/budget-disarm');
     expect(await type('/budget-disarm')).toContain('Budget disarmed');
   });

@@ -5,7 +5,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { sideDir } from '../../src/claude/folders.ts';
 import { saveSetting } from '../../src/settings/save.ts';
 import { meter, spendBetween } from '../../src/spend/meter.ts';
-import { stateDir } from '../../src/system/folders.ts';
+import { stateFile } from '../../src/state/paths.ts';
 import { freshHome, spendingSession } from '../support/spending.ts';
 import { generateSession, replyRow } from '../support/transcripts.mjs';
 
@@ -95,7 +95,7 @@ test('a rewritten, copied or shortened session meters to what its files hold', (
 test('a damaged or unwritable cache changes nothing', () => {
   const { transcript, truth } = generateSession(home, { bytes: 300_000 });
   meter(transcript);
-  const folder = join(stateDir(), 'spend');
+  const folder = stateFile('spend');
   const cache = join(folder, readdirSync(folder)[0]);
   const saved = readFileSync(cache);
   for (const damaged of ['', 'null\n', saved.subarray(0, 100), saved.subarray(0, -32)]) {

@@ -49,7 +49,8 @@ export async function night(context, { config = {}, login, systemd = true, claud
     /** The first job that has been armed and checked. */
     async armed() {
       const ids = () => (existsSync(join(box.state, 'jobs')) ? readdirSync(join(box.state, 'jobs')) : []);
-      await expect.poll(() => ids().some((id) => existsSync(jobFile(id, 'checked')))).toBe(true);
+      const isChecked = (id) => existsSync(jobFile(id, 'job.json')) && world.record(id).arming !== 'checking';
+      await expect.poll(() => ids().some(isChecked)).toBe(true);
       return (await world.jobs())[0];
     },
     /** Until the hooks' detached work for this home is over. */

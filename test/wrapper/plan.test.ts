@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { writeNote } from '../../src/jobs/session-notes.ts';
 import { surveySettings } from '../../src/settings/load.ts';
-import { sessionDir } from '../../src/system/folders.ts';
+import { sessionDir } from '../../src/state/paths.ts';
 import { planFor } from '../../src/wrapper/plan.ts';
 import { sandbox } from '../support/sandbox.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { jobFile } from '../../jobs/files.ts';
 import { hasEnded, jobIds, readEntry } from '../../jobs/store.ts';
 import { armedJobs, looksArmed } from '../../schedulers/health.ts';
+import { jobFile } from '../../state/paths.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 
 const FIX = 'Run: overtime-ctl cleanup';

@@ -10,8 +10,8 @@ import { MINUTE, SECOND } from '../../system/clock.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { packageFile } from '../../system/folders.ts';
 import { waitFor } from '../../system/wait.ts';
+import type { Scheduled } from '../arm.ts';
 import { type Draft, draftJob } from '../draft-job.ts';
-import type { Scheduled } from '../schedule.ts';
 import { type Finding, ok, problem } from './finding.ts';
 import { withTrialJob } from './trial-job.ts';
 

@@ -2,9 +2,9 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeAtomic } from '../../system/files.ts';
+import { armJob, type Scheduled } from '../arm.ts';
 import { endJob } from '../cancel.ts';
 import type { Draft } from '../draft-job.ts';
-import { armJob, type Scheduled } from '../schedule.ts';
 import { type Finding, problem } from './finding.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];

@@ -7,7 +7,7 @@ import { claudeDir } from '../../claude/folders.ts';
 import { PLUGIN_ID } from '../../claude/plugin.ts';
 import { liveJobs } from '../../jobs/store.ts';
 import { storesDir } from '../../snapshots/store.ts';
-import { stateDir } from '../../system/folders.ts';
+import { stateDir } from '../../state/paths.ts';
 import { printable } from '../../system/text.ts';
 import { print, show } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { jobFile } from '../../jobs/files.ts';
 import { readDiffs } from '../../snapshots/diffs.ts';
 import { locate } from '../../snapshots/git.ts';
+import { jobFile } from '../../state/paths.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { fromHome } from '../../system/paths.ts';
 import type { Report } from '../report.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { jobFile } from '../../state/paths.ts';
 import { listDir, readText } from '../../system/files.ts';
 import { homeDir } from '../../system/folders.ts';
-import { setupFile } from '../setup.ts';
 
 /** The verbs of job.sh that launchd runs, each as an agent of its own. */
 export type Agent = 'tick' | 'awake';
@@ -26,6 +26,6 @@ export function installedAgents(): string[] {
     const text = id && readText(join(agentsFolder(), name));
     if (!id || !text) return [];
     const plain = text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
-    return plain.includes(`<string>${setupFile(id, 'job.sh')}</string>`) ? [id] : [];
+    return plain.includes(`<string>${jobFile(id, 'job.sh')}</string>`) ? [id] : [];
   });
 }

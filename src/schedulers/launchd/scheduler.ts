@@ -1,4 +1,5 @@
 import { execa, type Result } from 'execa';
+import { jobFile } from '../../state/paths.ts';
 import { awakeTimeout } from '../../system/awake-clock.ts';
 import { SECOND } from '../../system/clock.ts';
 import { Failure } from '../../system/errors.ts';
@@ -7,7 +8,7 @@ import { waitFor } from '../../system/wait.ts';
 import { looksArmed } from '../health.ts';
 import type { Scheduler, Timer } from '../scheduler.ts';
 import { disarmByScript, moveTimes } from '../script.ts';
-import { askForStep, hasSetupFile, setupFile, writeSetup } from '../setup.ts';
+import { askForStep, hasSetupFile, writeSetup } from '../setup.ts';
 import { type Agent, agentFiles, agentLabel, agentsFolder } from './files.ts';
 import { agentPlist } from './plists.ts';
 
@@ -61,7 +62,7 @@ async function install(timer: Timer): Promise<void> {
   askForStep(id);
   for (const agent of AGENTS) {
     const file = agentFiles(id)[agent];
-    writeAtomic(file, agentPlist(id, agent, setupFile(id, 'job.sh')), { mode: 0o644 });
+    writeAtomic(file, agentPlist(id, agent, jobFile(id, 'job.sh')), { mode: 0o644 });
     const { failed, stderr } = await launchctl('bootstrap', DOMAIN, file);
     // Its error code is the same for "loaded already" and for most real faults.
     if (failed && !(await isLoaded(id, agent))) {

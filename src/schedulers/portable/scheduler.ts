@@ -1,3 +1,4 @@
+import { jobFile } from '../../state/paths.ts';
 import { SECOND } from '../../system/clock.ts';
 import { Failure } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
@@ -7,7 +8,7 @@ import { waitFor } from '../../system/wait.ts';
 import { looksArmed } from '../health.ts';
 import type { Scheduler, Timer } from '../scheduler.ts';
 import { disarmByScript, moveTimes, runScript } from '../script.ts';
-import { askForStep, setupFile, writeSetup } from '../setup.ts';
+import { askForStep, writeSetup } from '../setup.ts';
 import { wslCaveats } from '../wsl.ts';
 import { liveWaiter } from './files.ts';
 
@@ -56,7 +57,7 @@ async function install(timer: Timer): Promise<void> {
 
 /** The script leaves the waiter an orphan in a session of its own, so it outlives the hook and the terminal. */
 function startWaiter(id: string): Promise<void> {
-  const file = setupFile(id, 'waiter.json');
+  const file = jobFile(id, 'waiter.json');
   return withLock(file, async () => {
     if (liveWaiter(id)) return;
     const waiter = identify(Number(await runScript(id, 'wait')));

@@ -1,8 +1,9 @@
 import { execa } from 'execa';
 import { scheduleJob } from 'node-schedule';
 import { readVerdict } from '../../jobs/verdict.ts';
+import { jobFile } from '../../state/paths.ts';
 import { SECOND } from '../../system/clock.ts';
-import { hasSetupFile, readDueAt, setupFile } from '../setup.ts';
+import { hasSetupFile, readDueAt } from '../setup.ts';
 
 /** The portable scheduler's process. It does launchd's part: it runs `job.sh tick` and `job.sh awake` when needed. */
 export async function waitForJob(id: string): Promise<void> {
@@ -26,7 +27,7 @@ function starter(id: string, verb: string, rest: number, cancelSignal?: AbortSig
     if (performance.now() < notBefore) return;
     notBefore = Number.POSITIVE_INFINITY;
     const options = { stdio: 'ignore', reject: false, cleanup: false, cancelSignal } as const;
-    execa('/bin/sh', [setupFile(id, 'job.sh'), verb], options).then(() => {
+    execa('/bin/sh', [jobFile(id, 'job.sh'), verb], options).then(() => {
       notBefore = performance.now() + rest;
     });
   };

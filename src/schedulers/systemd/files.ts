@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { jobFile } from '../../state/paths.ts';
 import { listDir, readText } from '../../system/files.ts';
 import { configHome, homeDir } from '../../system/folders.ts';
-import { setupFile } from '../setup.ts';
 import { quoteArgument, unitNames } from './units.ts';
 
 export function unitFiles(folder: string, id: string): Record<'awake' | 'service' | 'timer' | 'link', string> {
@@ -21,7 +21,7 @@ export function installedUnits(): { id: string; folder: string }[] {
     const folder = join(base, 'systemd/user');
     return listDir(folder).flatMap((name) => {
       const id = /^overtime-(.+?)(-awake)?\.service$/.exec(name)?.[1];
-      const ours = id && readText(join(folder, name))?.includes(quoteArgument(setupFile(id, 'job.sh')));
+      const ours = id && readText(join(folder, name))?.includes(quoteArgument(jobFile(id, 'job.sh')));
       return ours ? [{ id, folder }] : [];
     });
   });

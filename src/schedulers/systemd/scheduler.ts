@@ -1,10 +1,11 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { jobFile } from '../../state/paths.ts';
 import { makePrivateDir, writeAtomic } from '../../system/files.ts';
 import { looksArmed } from '../health.ts';
 import type { Scheduler, Timer } from '../scheduler.ts';
 import { disarmByScript, moveTimes } from '../script.ts';
-import { askForStep, readDueAt, readSetup, setupFile, writeSetup } from '../setup.ts';
+import { askForStep, readDueAt, readSetup, writeSetup } from '../setup.ts';
 import { wslCaveats } from '../wsl.ts';
 import { installedUnits, unitFiles } from './files.ts';
 import { lingers, systemctl, trySystemctl, unitFolder } from './manager.ts';
@@ -67,8 +68,8 @@ async function install(timer: Timer): Promise<void> {
   const folder = await unitFolder();
   const files = unitFiles(folder, id);
   writeSetup(timer, 'systemd', folder);
-  writeAtomic(files.awake, awakeUnit(id, setupFile(id, 'job.sh')), UNIT_MODE);
-  writeAtomic(files.service, serviceUnit(id, setupFile(id, 'job.sh')), UNIT_MODE);
+  writeAtomic(files.awake, awakeUnit(id, jobFile(id, 'job.sh')), UNIT_MODE);
+  writeAtomic(files.service, serviceUnit(id, jobFile(id, 'job.sh')), UNIT_MODE);
   writeAtomic(files.timer, timerUnit(id, readDueAt(id) ?? timer.dueAt), UNIT_MODE);
   // What `systemctl enable` does, without its reload.
   makePrivateDir(dirname(files.link));

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { basename, dirname, join } from 'node:path';
-import { stateDir } from '../../system/folders.ts';
+import { stateDir } from '../../state/paths.ts';
 import { realPath } from '../git.ts';
 import { isOwnFile } from '../own-files.ts';
 import { isUnder, lookAt, type RawPath, raw, shown } from '../paths.ts';
