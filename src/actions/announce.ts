@@ -1,37 +1,17 @@
-import { basename } from 'node:path';
+import { announce, type News } from '../jobs/announce.ts';
 import { recallSecrets } from '../jobs/blanking.ts';
 import { describeEnd } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
 import type { FinalState } from '../jobs/verdict.ts';
-import { redact } from '../secrets/redact.ts';
-import { surveySettings } from '../settings/load.ts';
-import { notify } from '../system/notify.ts';
-
-type Event = 'scheduled' | 'resumed' | 'finished' | 'needs-you' | 'missed' | 'failed';
-
-const TITLES: Record<Event, string> = {
-  scheduled: 'Resume scheduled',
-  resumed: 'Resumed',
-  finished: 'Finished',
-  'needs-you': 'Needs you',
-  missed: 'Missed',
-  failed: 'Failed',
-};
 
 /** An ending that the user brought about is no news. */
-const ENDINGS: Partial<Record<FinalState, Event>> = {
+const ENDINGS: Partial<Record<FinalState, News>> = {
   done: 'finished',
   blocked: 'needs-you',
   halted: 'needs-you',
   missed: 'missed',
   failed: 'failed',
 };
-
-export function announce(event: Event, project: string | undefined, body: string): Promise<void> {
-  const { notify: desktop, notifyCommand: command } = surveySettings().settings;
-  const title = `overtime: ${TITLES[event]}${project ? ` (${basename(project)})` : ''}`;
-  return notify({ event, title, body: redact(body) }, { desktop, command });
-}
 
 export async function announceEnd(entry: Entry): Promise<void> {
   const { id, job, verdict } = entry;

@@ -1,4 +1,5 @@
 import { afterAttempt, type Ending } from '../jobs/after-attempt.ts';
+import { announce } from '../jobs/announce.ts';
 import { recordEvent } from '../jobs/events.ts';
 import type { Job, StartedJob } from '../jobs/job.ts';
 import type { Next } from '../jobs/next.ts';
@@ -14,7 +15,6 @@ import { messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { stopMarked } from '../system/processes.ts';
 import { closeAbandonedMove, recordMove } from '../undo/record.ts';
-import { announce } from './announce.ts';
 import { stopRun } from './cancel.ts';
 import { rivalOf } from './observe.ts';
 import { preflight } from './preflight.ts';

@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { parseStatusInput } from '../claude/status-input.ts';
+import { jobHeadline } from '../jobs/headline.ts';
 import { readGauge } from '../spend/gauge.ts';
 import { raiseWarning } from '../spend/warning.ts';
-import { sessionFile } from '../state/paths.ts';
 import { messageOf } from '../system/errors.ts';
 import { readStdin, writeStdout } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
@@ -10,7 +9,7 @@ import { statusText } from './shared/status-text.ts';
 
 main(readStdin(), process.env.OVERTIME_STATUS_BESIDE, Date.now());
 
-/** What is seldom needed is loaded only then, and most refreshes await nothing. */
+/** Starting other programs is seldom needed, so its modules are loaded only then. */
 async function main(payload: string, beside: string | undefined, now: number): Promise<void> {
   const theirs = beside && (await import('./shared/status-beside.ts')).runBeside(beside, payload);
   let line: string;
@@ -19,21 +18,15 @@ async function main(payload: string, beside: string | undefined, now: number): P
     const input = parseStatusInput(payload);
     const { sessionId: id } = input;
     const gauge = readGauge(input, now);
-    const job = id && hasJob(id) ? (await import('../jobs/headline.ts')).jobHeadline(id, now) : undefined;
+    const job = id && jobHeadline(id, now);
     line = statusText(gauge, job, now, !process.env.NO_COLOR);
     warning = id && raiseWarning(id, gauge, now);
   } catch (error) {
     line = `OT: ${oneLine(messageOf(error), 160)}`;
   }
-  const sent = warning && (await import('./shared/status-warning.ts')).sendWarning(warning);
+  const sent = warning && (await import('../jobs/announce.ts')).announce('warning', undefined, warning);
   const above = theirs && (await theirs);
   // Their last colour must not run on into our line.
   writeStdout(above ? `${above}${above.includes('\x1b') ? '\x1b[0m' : ''}\n${line}\n` : `${line}\n`);
   if (sent) await sent;
-  // Quicker than Node's own winding down.
-  process.exit();
-}
-
-function hasJob(sessionId: string): boolean {
-  return existsSync(sessionFile(sessionId, 'job.json'));
 }

@@ -1,13 +1,12 @@
 import { rmSync } from 'node:fs';
+import * as v from 'valibot';
 import { learnText } from '../secrets/learn.ts';
 import { redact } from '../secrets/redact.ts';
+import { jobDir, jobFile, stateFile } from '../state/paths.ts';
 import { Failure, Misuse, messageOf } from '../system/errors.ts';
 import { listDir, readText, writeAtomic } from '../system/files.ts';
-import { parseJson } from '../system/json.ts';
+import { parseIfValid, parseJson } from '../system/json.ts';
 import { blanked, forgetSecrets, restored } from './blanking.ts';
-import * as v from 'valibot';
-import { jobDir, jobFile, stateFile } from '../state/paths.ts';
-import { parseIfValid } from '../system/json.ts';
 import { Job } from './job.ts';
 import { type FinalState, hasVerdict, readVerdict, type Verdict } from './verdict.ts';
 

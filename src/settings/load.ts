@@ -2,9 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Failure, messageOf } from '../system/errors.ts';
 import { homeDir } from '../system/folders.ts';
-import { oneLine } from '../system/text.ts';
-import { asTyped } from './file.ts';
-import { entriesOf, surveyTable, type TableSurvey } from './survey.ts';
+import { oneLine, shellQuote } from '../system/text.ts';
+import { asTyped, configFile, readSettingsFile, salvage } from './file.ts';
 import { KEYS, type Key, parseKey, type Settings, settingOf, TABLE } from './table.ts';
 
 /** Keys that people write for an editor or a reader. */
@@ -13,7 +12,12 @@ const MOST_FAULTS = 10;
 
 type Options = { project?: string; env?: NodeJS.ProcessEnv };
 
-export type Survey = TableSurvey<typeof TABLE> & {
+export type Survey = {
+  settings: Settings;
+  /** The file or variable behind each setting that is not at its default. */
+  sources: Partial<Record<Key, string>>;
+  /** What could not be read. It may have been a limit, so nothing may resume or be pruned while there is any. */
+  errors: string[];
   /** What the repository's file says but may not: it would loosen a limit, or is the user's alone to set. */
   warnings: string[];
 };
@@ -27,7 +31,7 @@ export function loadSettings(options: Options = {}): Settings {
 
 /** As `loadSettings`, but says where each value came from and lists faults instead of throwing. */
 export function surveySettings({ project, env = process.env }: Options = {}): Survey {
-  const survey: Survey = { ...surveyTable(TABLE, parseKey, env), warnings: [] };
+  const survey = surveyOwn(env);
   if (project) applyProject(survey, join(project, '.claude/overtime.json'));
   return survey;
 }
@@ -38,6 +42,49 @@ export function settingsFolder(cwd: string): string {
     if (existsSync(join(folder, '.git'))) return folder;
   }
   return cwd;
+}
+
+/** The environment beats config.json, which beats the defaults. A faulty value is listed and passed over. */
+function surveyOwn(env: NodeJS.ProcessEnv): Survey {
+  const settings = Object.fromEntries(KEYS.map((key) => [key, TABLE[key].default])) as Settings;
+  const survey: Survey = { settings, sources: {}, errors: [], warnings: [] };
+  const assign = (key: Key, text: string, source: string): void => {
+    Object.assign(settings, { [key]: TABLE[key].kind.parse(text) });
+    survey.sources[key] = source;
+  };
+
+  const path = configFile();
+  const entries = entriesOf(path, survey.errors);
+  for (const [name, value] of survey.errors.length > 0 ? salvage(path) : entries) {
+    try {
+      assign(parseKey(name), asTyped(value), path);
+    } catch (error) {
+      const fix = `Correct it, or run: overtime-ctl config unset ${shellQuote(name)}`;
+      survey.errors.push(`${name} in ${path}: ${messageOf(error)} ${fix}`);
+    }
+  }
+
+  for (const key of KEYS) {
+    const variable = TABLE[key].variable;
+    const text = variable && env[variable];
+    if (!variable || !text?.trim()) continue;
+    try {
+      assign(key, text, variable);
+    } catch (error) {
+      survey.errors.push(`${key} in the variable ${variable}: ${messageOf(error)} Correct the variable, or unset it.`);
+    }
+  }
+  return survey;
+}
+
+/** What a settings file sets. If it cannot be read, nothing, and the reason joins `faults`. */
+function entriesOf(path: string, faults: string[]): [string, unknown][] {
+  try {
+    return Object.entries(readSettingsFile(path)).filter(([, value]) => value !== null);
+  } catch (error) {
+    faults.push(messageOf(error));
+    return [];
+  }
 }
 
 /** What cannot be read may have been a limit, so it is an error, as in the user's own file. */

@@ -2,8 +2,7 @@ import { statSync } from 'node:fs';
 import { linkTarget, unlessMissing, writeAtomic } from '../system/files.ts';
 import { withLock } from '../system/lock.ts';
 import { configFile, readSettingsFile } from './file.ts';
-import { keyIn } from './setting.ts';
-import { parseKey, settingOf, TABLE } from './table.ts';
+import { keyFor, parseKey, settingOf } from './table.ts';
 
 /** Checks the value and stores it in config.json. Other keys stay as they are, right or wrong. */
 export async function saveSetting(name: string, text: string): Promise<void> {
@@ -28,7 +27,7 @@ function editing<T>(edit: (entries: Record<string, unknown>) => T): Promise<T> {
 }
 
 function without(entries: Record<string, unknown>, key: string): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(entries).filter(([name]) => name !== key && keyIn(TABLE, name) !== key));
+  return Object.fromEntries(Object.entries(entries).filter(([name]) => name !== key && keyFor(name) !== key));
 }
 
 function write(entries: Record<string, unknown>): void {

@@ -1,11 +1,11 @@
 import { HOUR, MINUTE, SECOND } from '../system/clock.ts';
 import { Misuse } from '../system/errors.ts';
 import type { Amount } from './amount.ts';
-import { amount } from './amount-kinds.ts';
+import { amount, tokens } from './amount-kinds.ts';
 import * as kind from './kinds.ts';
-import { METERING } from './metering.ts';
 import { nearest } from './nearest.ts';
-import { keyIn, optional, type Setting, setting, type ValuesOf } from './setting.ts';
+import { prices } from './prices.ts';
+import { optional, type Setting, setting } from './setting.ts';
 import { quoted } from './typed.ts';
 
 const FIFTY_DOLLARS: Amount = { unit: 'usd', value: 50 };
@@ -71,7 +71,16 @@ export const TABLE = {
   ),
   retryDelay: setting(seconds, 30 * SECOND, 'First back-off after an outage. A plain number is seconds.'),
   defaultBudget: setting(amount, FIFTY_DOLLARS, 'What `/goal` arms when no budget is set.'),
-  ...METERING,
+  sessionBudget: optional(amount, 'Cap for every session, counted from its start.', { variable: 'BURNSTOP_BUDGET' }),
+  warnAt: optional(tokens, 'Tokens in five hours that stand for 95% when Claude Code gives no figure. Unset: 90,000.', {
+    variable: 'CLAUDE_OVERTIME_WARN_AT',
+  }),
+  silenceTimeout: setting(
+    seconds,
+    30 * MINUTE,
+    'A run silent this long has hung, and polling this long is a loop. A plain number is seconds.',
+  ),
+  prices: setting(prices, {}, "Models' prices, in US dollars per million tokens."),
   resumeText: setting(kind.line, 'proceed', 'What `wrap` types when the limit lifts.', {
     variable: 'CLAUDE_RESUME_TEXT',
   }),
@@ -85,7 +94,7 @@ export const TABLE = {
 };
 
 export type Key = keyof typeof TABLE;
-export type Settings = ValuesOf<typeof TABLE>;
+export type Settings = { [K in Key]: (typeof TABLE)[K]['default'] };
 
 export const KEYS = Object.keys(TABLE) as Key[];
 
@@ -98,8 +107,14 @@ export function formatSetting(key: Key, value: unknown): string {
   return value === undefined ? 'unset' : settingOf(key).kind.format(value);
 }
 
+/** Case, dashes and underscores do not matter: `max-retries` is `maxRetries`. */
+export function keyFor(typed: string): Key | undefined {
+  const plain = typed.toLowerCase().replace(/[-_\s]/g, '');
+  return KEYS.find((key) => key.toLowerCase() === plain);
+}
+
 export function parseKey(typed: string): Key {
-  const key = keyIn(TABLE, typed);
+  const key = keyFor(typed);
   if (key) return key;
   const meant = KEYS.find((name) => TABLE[name].variable === typed) ?? nearest(typed, KEYS);
   throw new Misuse(`There is no setting ${quoted(typed)}. Did you mean ${meant}?`);

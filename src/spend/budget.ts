@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
 import type { Session } from '../claude/session.ts';
 import { Amount, formatAmount } from '../settings/amount.ts';
-import { meteringSettings } from '../settings/metering.ts';
+import { surveySettings } from '../settings/load.ts';
 import { sessionFile } from '../state/paths.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
@@ -47,7 +47,9 @@ const FILES = {
 
 export function budgetStatus(session: Session): BudgetStatus | undefined {
   const budget = readBudget(session.id);
-  return budget && statusOf(session, budget, currentReading(session.transcript).tally, meteringSettings().prices);
+  return (
+    budget && statusOf(session, budget, currentReading(session.transcript).tally, surveySettings().settings.prices)
+  );
 }
 
 export function statusOf(session: Session, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {

@@ -1,7 +1,7 @@
 import { type HookInput, type HookReply, stop, tellAgent } from '../claude/payloads.ts';
 import { type Session, sessionOf } from '../claude/session.ts';
 import { formatAmount } from '../settings/amount.ts';
-import { meteringSettings } from '../settings/metering.ts';
+import { surveySettings } from '../settings/load.ts';
 import { formatSpan } from '../system/clock.ts';
 import { pause } from '../system/stdio.ts';
 import { oneLine } from '../system/text.ts';
@@ -37,7 +37,7 @@ const NEAR = { usd: 2, tokens: 200_000, steps: 3 };
  */
 export function fuseAtStep(input: HookInput, run?: { silenceTimeout: number }): Verdict {
   const { session_id: id } = input;
-  const { prices, sessionBudget, silenceTimeout } = meteringSettings();
+  const { prices, sessionBudget, silenceTimeout } = surveySettings().settings;
   const budget = budgetInForce(id, sessionBudget);
   const halt = readHalt(id);
   if (halt) return { halt };

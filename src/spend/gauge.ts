@@ -1,6 +1,6 @@
 import { claudePid } from '../claude/own-process.ts';
 import type { StatusInput } from '../claude/status-input.ts';
-import { meteringSettings } from '../settings/metering.ts';
+import { surveySettings } from '../settings/load.ts';
 import { SECOND } from '../system/clock.ts';
 import { type BudgetStatus, haltReason, readBudget, statusOf } from './budget.ts';
 import { estimatePercent } from './estimate.ts';
@@ -34,7 +34,7 @@ export function readGauge(input: StatusInput, now: number): Gauge {
   const figures = windows.fiveHour ?? windows.sevenDay ?? input.windows.fiveHour ?? input.windows.sevenDay;
   if (figures && !budget) return gauge;
 
-  const { prices, warnAt } = meteringSettings();
+  const { prices, warnAt } = surveySettings().settings;
   const reading = transcript ? glance(transcript) : emptyReading();
   if (budget) gauge.budget = statusOf({ id: sessionId, transcript: transcript ?? '' }, budget, reading.tally, prices);
   if (gauge.budget?.cap.unit === 'usd' && input.cost !== undefined) {

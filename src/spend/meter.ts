@@ -1,5 +1,5 @@
 import { agentOf, usageFiles } from '../claude/usage-files.ts';
-import { meteringSettings } from '../settings/metering.ts';
+import { surveySettings } from '../settings/load.ts';
 import { currentReading } from './cache.ts';
 import { glance } from './glance.ts';
 import { hasPrice, modelOf, type Prices, type Totals, totalOf } from './prices.ts';
@@ -28,7 +28,7 @@ const MOST_POINTS = 200;
 
 /** All that a session has spent, subagents and compaction included. Nothing, if it has no transcript yet. */
 export function meter(transcript: string): Spend {
-  const { prices } = meteringSettings();
+  const { prices } = surveySettings().settings;
   const { tally, files, totalAtExit } = currentReading(transcript);
   return {
     ...byModel(tally, prices),
@@ -43,12 +43,12 @@ export function meter(transcript: string): Spend {
 
 /** The total for a hook that runs at every step. See `glance` for how it may differ from `meter`'s. */
 export function quickTotal(transcript: string, agentId: string | undefined): Totals {
-  return totalOf(glance(transcript, agentId).tally, meteringSettings().prices);
+  return totalOf(glance(transcript, agentId).tally, surveySettings().settings.prices);
 }
 
 /** What was spent from one moment to another, both included. Reads the whole session. */
 export function spendBetween(transcript: string, from: number, to: number): SpendOverTime {
-  const { prices } = meteringSettings();
+  const { prices } = surveySettings().settings;
   const calls: Call[] = [];
   advance(emptyReading(), usageFiles(transcript), (at, rate, counts) => {
     if (at >= from && at <= to) calls.push({ at, rate, counts });

@@ -2,8 +2,7 @@ import { Argument, type Command } from 'commander';
 import { configFile } from '../../settings/file.ts';
 import { type Survey, settingsFolder, surveySettings } from '../../settings/load.ts';
 import { nearest } from '../../settings/nearest.ts';
-import { keyIn } from '../../settings/setting.ts';
-import { formatSetting, KEYS, type Key, parseKey, TABLE } from '../../settings/table.ts';
+import { formatSetting, KEYS, type Key, keyFor, parseKey } from '../../settings/table.ts';
 import { quoted } from '../../settings/typed.ts';
 import { table } from '../../system/columns.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
@@ -43,7 +42,7 @@ function keyArgument(): Argument {
 
 function list(options: Options, { args: [stray] }: Command): void {
   if (stray !== undefined) {
-    const meant = keyIn(TABLE, stray) ? `get ${stray}` : nearest(stray, ['list', 'get', 'set', 'unset']);
+    const meant = keyFor(stray) ? `get ${stray}` : nearest(stray, ['list', 'get', 'set', 'unset']);
     throw new Misuse(`There is no command config ${quoted(stray)}. Did you mean config ${meant}?`);
   }
   const survey = soundSurvey();
@@ -67,7 +66,7 @@ async function set(name: string, words: string[]): Promise<void> {
 async function unset(name: string): Promise<void> {
   const { unsetSetting } = await import('../../settings/save.ts');
   print(printable((await unsetSetting(name)) ? `Removed ${name} from ${configFile()}.` : `${name} was not set.`));
-  const key = keyIn(TABLE, name);
+  const key = keyFor(name);
   if (key) showInForce(key);
 }
 
