@@ -7,7 +7,9 @@ import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const hooks = readdirSync('src/hooks').flatMap((file) => (file.endsWith('.ts') ? basename(file, '.ts') : []));
+const hooksIn = (folder, prefix) =>
+  readdirSync(`src/hooks/${folder}`).map((file) => [prefix + basename(file, '.ts'), `src/hooks/${folder}/${file}`]);
+const hooks = [...hooksIn('session', ''), ...hooksIn('run', 'run-'), ['status-line', 'src/status-line/status-line.ts']];
 const bundle = (options) =>
   build({
     platform: 'node',
@@ -31,8 +33,8 @@ const starter = (hook) => `
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs' }),
-  ...hooks.flatMap((hook) => [
-    bundle({ entryPoints: [`src/hooks/${hook}.ts`], outfile: `dist/hook-${hook}.bundle.cjs` }),
+  ...hooks.flatMap(([hook, source]) => [
+    bundle({ entryPoints: [source], outfile: `dist/hook-${hook}.bundle.cjs` }),
     bundle({ stdin: { contents: starter(hook), resolveDir: '.' }, outfile: `dist/hook-${hook}.cjs` }),
   ]),
 ]);

@@ -1,7 +1,7 @@
 import { description, license, version } from '../package.json';
-import { hookGroups } from '../src/claude/hook-command.ts';
-import { PLUGIN_NAME } from '../src/claude/plugin.ts';
-import { commandFile, SLASH_COMMANDS } from '../src/claude/slash-commands.ts';
+import { PLUGIN_NAME } from '../src/claude/config/plugin.ts';
+import { commandFile, SLASH_COMMANDS } from '../src/claude/config/slash-commands.ts';
+import { hookGroups } from '../src/install/hook-command.ts';
 
 /** The generated files of the plugin and its marketplace, by their paths in the repository. */
 export function pluginFiles(): Record<string, string> {

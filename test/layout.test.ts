@@ -3,11 +3,11 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from './support/sandbox.ts';
 
-/** From the entrances down. docs/architecture.md describes each. */
-const LAYERS = [
-  ...['cli', 'hooks', 'wrapper', 'actions', 'run', 'schedulers', 'report', 'undo', 'confine', 'jobs'],
-  ...['guard', 'limits', 'spend', 'snapshots', 'claude', 'settings', 'secrets', 'system'],
-];
+/** From the entrances down, as the architecture page lists them. */
+const LAYERS = Array.from(
+  readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8').matchAll(/^\| `([\w-]+)\/` \|/gm),
+  ([, folder]) => folder,
+);
 
 const SRC = join(ROOT, 'src');
 const sources = new Map(

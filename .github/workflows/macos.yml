@@ -23,7 +23,7 @@ jobs:
           test/system/keep-awake test/system/notify test/system/processes
       - run: node dist/cli.cjs self-test
       - name: The wrapper on a BSD terminal, and snapshots on APFS
-        run: npx vitest run test/wrapper/passthrough test/snapshots/restore test/snapshots/repository
+        run: npx vitest run test/wrapper/passthrough test/snapshots/restore test/git/repository
       - name: Tools for the ordinary tasks
         run: |
           brew install gnupg postgresql@16

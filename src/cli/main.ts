@@ -22,7 +22,7 @@ async function main(typed: string[]): Promise<void> {
   const program = await buildProgram((name) => name === verb);
   program.hook('preAction', async (_program, command) => {
     if (UNSWEPT.includes(verb ?? '') || command.opts().dryRun) return;
-    const { sweep } = await import('../actions/sweep.ts');
+    const { sweep } = await import('../lifecycle/end/sweep.ts');
     for (const problem of (await sweep(Date.now())).problems) console.error(printable(problem));
   });
   await program.parseAsync(args, { from: 'user' });

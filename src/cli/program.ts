@@ -19,7 +19,7 @@ const VERBS = {
   budget: "Cap a session's spend",
   spend: 'Show tokens and dollars, by model and by subagent',
   wrap: 'Run claude, and type the resume when a limit lifts',
-  check: 'Explain the verdict on a limit message or a shell command',
+  check: 'Explain how a limit message or a shell command is judged',
   config: 'Show and change settings',
   completions: 'Print shell completions',
   doctor: 'Find what would stop a run, with the fix',

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
+import { sandboxGitPaths } from '../git/sandbox.ts';
 import type { Job } from '../jobs/job.ts';
-import { sandboxGitPaths } from '../snapshots/sandbox.ts';
 import { Failure } from '../system/errors.ts';
 import { denialIn } from './denials.ts';
 import { extraFolders, prepareGrant } from './folders.ts';

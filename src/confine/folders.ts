@@ -1,8 +1,8 @@
 import { accessSync, constants, lstatSync, realpathSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { claudeDir } from '../claude/folders.ts';
+import { claudeDir } from '../claude/config/folders.ts';
+import { locate } from '../git/git.ts';
 import type { Job } from '../jobs/job.ts';
-import { locate } from '../snapshots/git.ts';
 import { stateDir } from '../state/paths.ts';
 import { codeOf, Failure } from '../system/errors.ts';
 import { listDir, makePrivateDir } from '../system/files.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { settingsLayers } from '../claude/settings-file.ts';
+import { settingsLayers } from '../claude/config/settings-file.ts';
 import { readText } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { withoutBom } from '../system/text.ts';

@@ -1,4 +1,4 @@
-import { claudeDir } from '../claude/folders.ts';
+import { claudeDir } from '../claude/config/folders.ts';
 import { isWithin } from '../system/paths.ts';
 import { MAX_PATH, realPath, segments } from './paths.ts';
 import { checkProtected, entryPath, refuseUnsaved, tempFolders, unsavedAt, workFolders } from './places.ts';

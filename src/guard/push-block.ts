@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { configEnv } from '../snapshots/environment.ts';
+import { configEnv } from '../git/environment.ts';
 import { Failure } from '../system/errors.ts';
 import { homeDir, packageFile } from '../system/folders.ts';
 import { realPath } from './paths.ts';

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { claudeDir, claudeStateFile } from '../claude/folders.ts';
+import { claudeDir, claudeStateFile } from '../claude/config/folders.ts';
 import { stateDir } from '../state/paths.ts';
 import { configHome, homeDir, packageFile } from '../system/folders.ts';
 import { isWithin } from '../system/paths.ts';

@@ -1,5 +1,5 @@
-import type { Amount } from '../settings/amount.ts';
-import { disarmBudget, readBudget, readHalt } from '../spend/budget.ts';
+import { disarmBudget, readBudget, readHalt } from '../budget/budget.ts';
+import type { Amount } from '../settings/values/amount.ts';
 import type { Terms } from './job.ts';
 
 // A session's budget binds its job too. But the one that /goal arms is only a default, which `--budget` replaces.

@@ -26,7 +26,7 @@ export function holdSecrets(id: string, part: 'env' | 'record', secrets: Record<
   writeAtomic(path, JSON.stringify({ ...held, [part]: { ...held[part], ...secrets } }));
 }
 
-/** units/job.sh does the same. */
+/** job.sh does the same. */
 export function dropSecrets(id: string): void {
   const files = [heldFile(id), jobFile(id, 'secrets-path'), jobFile(id, 'env.json')];
   for (const path of files) if (path) rmSync(path, { force: true });

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import { Billing } from '../claude/billing.ts';
-import { Launch } from '../claude/launch.ts';
-import { Session } from '../claude/session.ts';
+import { Launch } from '../claude/command-line/launch.ts';
+import { Billing } from '../claude/login/billing.ts';
+import { Session } from '../claude/sessions/session.ts';
 import { Limit } from '../limits/limit.ts';
-import { Amount } from '../settings/amount.ts';
+import { Amount } from '../settings/values/amount.ts';
 
 // Times are epoch milliseconds, spans milliseconds.
 const time = v.number();
@@ -99,7 +99,7 @@ const Run = v.object({
     idle: v.number(),
     dud: v.number(),
     /** Times that the agent was sent back for each lack since it last made progress. */
-    verdict: v.optional(v.number(), 0),
+    signOff: v.optional(v.number(), 0),
     commit: v.optional(v.number(), 0),
     result: v.optional(v.number(), 0),
     /** Failures of `verify`, and how many of the last were over the same files. */
@@ -161,7 +161,7 @@ export type StruckLimit = NonNullable<Job['limit']>;
 
 export const NO_SETBACKS: Run['setbacks'] = {
   ...{ limit: 0, outage: 0, interruption: 0, idle: 0, dud: 0 },
-  ...{ verdict: 0, commit: 0, result: 0, verify: 0, sameVerify: 0 },
+  ...{ signOff: 0, commit: 0, result: 0, verify: 0, sameVerify: 0 },
 };
 
 export function currentSession(job: Job): Session {

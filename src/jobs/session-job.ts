@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { readActivity } from '../claude/activity.ts';
-import type { Session } from '../claude/session.ts';
+import type { Session } from '../claude/sessions/session.ts';
+import { readActivity } from '../claude/transcript/activity.ts';
 import { jobDir } from '../state/paths.ts';
 import { isAlive } from '../system/processes.ts';
 import { currentSession, type Job } from './job.ts';

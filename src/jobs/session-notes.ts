@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
-import { Launch } from '../claude/launch.ts';
-import { Session } from '../claude/session.ts';
+import { Launch } from '../claude/command-line/launch.ts';
+import { Session } from '../claude/sessions/session.ts';
 import { sessionFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';

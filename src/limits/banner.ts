@@ -2,7 +2,6 @@ import { HOUR, MINUTE } from '../system/clock.ts';
 import { familyIn, type Limit } from './limit.ts';
 import { providerLimit } from './provider.ts';
 import { resetIn } from './reset.ts';
-import { opensWindDown } from './wind-down.ts';
 
 /** What Claude Code and its SDK put before a message that they pass on. */
 const WRAPPER = opening(
@@ -127,4 +126,12 @@ function graceFor(kind: Limit['kind'], text: string): number {
 /** Matches a text that starts with any of these, in either case. */
 function opening(...forms: RegExp[]): RegExp {
   return new RegExp(`^(?:${forms.map(({ source }) => source).join('|')})`, 'i');
+}
+
+const NOTICE =
+  /^(?:<system-reminder> ?)?\[?(?:approaching your [\w -]{0,30}limit\W{1,5}claude will wrap up|usage limit (?:reached|approaching)\W{1,5}(?:grace window active|a short grace allowance|wrap(?:ping)? up|brief included wrap-up|checkpoint now))/i;
+
+/** The wordings shown to the user, and those sent to the model. */
+export function opensWindDown(text: string): boolean {
+  return NOTICE.test(text);
 }

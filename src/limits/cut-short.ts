@@ -1,6 +1,6 @@
-import type { HookInput } from '../claude/payloads.ts';
-import { beginsTurn, rowsBackward } from '../claude/rows.ts';
-import { openTasks } from '../claude/tasks.ts';
+import type { HookInput } from '../claude/hooks/payloads.ts';
+import { openTasks } from '../claude/sessions/tasks.ts';
+import { beginsTurn, rowsBackward } from '../claude/transcript/rows.ts';
 
 /** Only the end of a turn is read, however long it was. The note comes a few steps before it. */
 const LAST_STEPS = 40;

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { Windows } from '../spend/windows.ts';
+import type { Windows } from '../usage/windows.ts';
 
 export const Limit = v.object({
   kind: v.picklist(['session', 'weekly', 'model', 'spend', 'backoff', 'outage']),

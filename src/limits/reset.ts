@@ -1,6 +1,6 @@
 import { DateTime, Info, type Zone } from 'luxon';
-import { spanOf } from '../settings/duration.ts';
-import { leadingTime, momentsOf, momentsOn } from '../settings/time-of-day.ts';
+import { spanOf } from '../settings/values/duration.ts';
+import { leadingTime, momentsOf, momentsOn } from '../settings/values/time-of-day.ts';
 import { DAY, SECOND } from '../system/clock.ts';
 
 type Reading = {

@@ -1,10 +1,9 @@
 import { MINUTE } from '../system/clock.ts';
 import { tryJson } from '../system/json.ts';
-import { limitInBanner, runsOnAsProse } from './banner.ts';
+import { limitInBanner, opensWindDown, runsOnAsProse } from './banner.ts';
 import type { Limit } from './limit.ts';
 import { passages, plainLines } from './screen.ts';
 import { limitInRecord } from './structured.ts';
-import { opensWindDown } from './wind-down.ts';
 
 const SIGNAL = /limit|usage|budget|credit|cap|429/i;
 const LONGEST_JSON = 16 * 1024 * 1024;

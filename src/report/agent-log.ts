@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, readSync } from 'node:fs';
-import { lookAt, onDisk } from '../snapshots/paths.ts';
+import { lookAt, onDisk } from '../git/paths.ts';
 import { MINUTE } from '../system/clock.ts';
 
 export type AgentLog = {

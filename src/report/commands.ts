@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { claudeDir } from '../claude/folders.ts';
+import { claudeDir } from '../claude/config/folders.ts';
+import type { Range } from '../git/history.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import type { State } from '../jobs/store.ts';
-import type { Range } from '../snapshots/history.ts';
 import { homeDir } from '../system/folders.ts';
 import { fromHome } from '../system/paths.ts';
 import { shellQuote } from '../system/text.ts';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Billing } from '../claude/billing.ts';
+import type { Billing } from '../claude/login/billing.ts';
 import { unconfinedWarning } from '../confine/wording.ts';
 import { learnSecretsOf } from '../jobs/blanking.ts';
 import { readEvents } from '../jobs/events.ts';
@@ -7,8 +7,8 @@ import { deadlineOf, type Terms } from '../jobs/job.ts';
 import { verifiedOf } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
 import { type Summary, summarize } from '../jobs/summary.ts';
+import { type SpendOverTime, spendBetween } from '../meter/meter.ts';
 import { redactRecord } from '../secrets/redact.ts';
-import { type SpendOverTime, spendBetween } from '../spend/meter.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
 import { type AgentLog, readAgentLog } from './agent-log.ts';
 import { type Command, commandsFor } from './commands.ts';

@@ -1,4 +1,4 @@
-import { formatAmount, formatDollars, formatTokens } from '../settings/amount.ts';
+import { formatAmount, formatDollars, formatTokens } from '../settings/values/amount.ts';
 import { formatClock, formatSpan } from '../system/clock.ts';
 import { fit, wrap } from '../system/columns.ts';
 import { count } from '../system/text.ts';

@@ -1,7 +1,7 @@
 import type { JobEvent, Refusal } from '../jobs/events.ts';
 import { describeState } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
-import { storyOf } from '../jobs/story.ts';
+import { narrate } from './narration.ts';
 
 type Moment = { at: number; type: JobEvent['type'] | 'end'; text: string };
 export type Span = { kind: 'wait' | 'watch' | 'run'; from: number; to: number };
@@ -20,7 +20,7 @@ export type Timeline = {
 export function timelineOf(recorded: JobEvent[], entry: Entry, now: number): Timeline {
   const { verdict } = entry;
   // A limit is recorded once it is planned for, under the time when it struck.
-  const events = storyOf(recorded, verdict).sort((a, b) => a.at - b.at);
+  const events = narrate(recorded, verdict).sort((a, b) => a.at - b.at);
   const last = events.at(-1)?.at ?? 0;
   const timeline = events.flatMap(({ at, type, sentence }): Moment[] =>
     sentence && type !== 'refusal' ? [{ at, type, text: sentence }] : [],

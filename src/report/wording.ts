@@ -1,6 +1,6 @@
+import type { FileChange } from '../git/history.ts';
 import type { Refuser } from '../jobs/events.ts';
 import { momentOf } from '../jobs/summary.ts';
-import type { FileChange } from '../snapshots/history.ts';
 import { capitalized, someOf } from '../system/text.ts';
 import type { Report } from './report.ts';
 import type { Span } from './timeline.ts';

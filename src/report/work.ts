@@ -1,10 +1,10 @@
+import { type Leak, leaksIn } from '../checkpoint/leaks.ts';
+import type { Repository } from '../git/git.ts';
+import { type History, type Range, readHistory } from '../git/history.ts';
+import { shown } from '../git/paths.ts';
+import { readStatus } from '../git/status.ts';
 import type { StartedJob } from '../jobs/job.ts';
-import { type Leak, leaksIn } from '../snapshots/checkpoint/leaks.ts';
-import type { Repository } from '../snapshots/git.ts';
-import { type History, type Range, readHistory } from '../snapshots/history.ts';
-import { shown } from '../snapshots/paths.ts';
 import { repositoryOf } from '../snapshots/project.ts';
-import { readStatus } from '../snapshots/status.ts';
 import { findSnapshot } from '../snapshots/store.ts';
 import { Failure } from '../system/errors.ts';
 import { withEnd } from '../undo/close.ts';

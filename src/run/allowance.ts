@@ -1,8 +1,8 @@
-import { budgetMessage, dollarCap } from '../jobs/caps.ts';
+import { budgetStatus } from '../budget/budget.ts';
+import { haltAtCap } from '../budget/fuse.ts';
+import { budgetMessage, dollarCap } from '../jobs/decide/caps.ts';
 import type { StartedJob } from '../jobs/job.ts';
-import { budgetStatus } from '../spend/budget.ts';
-import { haltAtCap } from '../spend/fuse.ts';
-import type { Spend } from '../spend/meter.ts';
+import type { Spend } from '../meter/meter.ts';
 
 /** `spent` is for when Claude Code has stopped at it, and gives the reason. */
 type Allowance = { dollars: number; spent(): string };

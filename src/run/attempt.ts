@@ -1,36 +1,36 @@
 import { randomUUID } from 'node:crypto';
 import { confineRun, sandboxPaths } from '../confine/confine.ts';
+import { removeSandboxLeftovers, sandboxGitEnv } from '../git/sandbox.ts';
 import { pushBlockEnv } from '../guard/push-block.ts';
-import type { Ending } from '../jobs/after-attempt.ts';
-import { deadlineReached, reserveReached } from '../jobs/caps.ts';
+import type { Ending } from '../jobs/decide/after-attempt.ts';
+import { deadlineReached, reserveReached } from '../jobs/decide/caps.ts';
 import { readEvents, readRefusals, recordEvent } from '../jobs/events.ts';
 import { isEmpowered, type Run, type StartedJob } from '../jobs/job.ts';
+import { logEvent, writeLog } from '../jobs/log.ts';
+import { meter } from '../meter/meter.ts';
 import { learnProject } from '../secrets/learn.ts';
 import { redact, redactRecord } from '../secrets/redact.ts';
 import { fingerprint } from '../snapshots/fingerprint.ts';
-import { removeSandboxLeftovers, sandboxGitEnv } from '../snapshots/sandbox.ts';
-import { meter } from '../spend/meter.ts';
-import { recordWindows } from '../spend/windows.ts';
 import { jobDir, jobFile } from '../state/paths.ts';
 import { DAY } from '../system/clock.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../system/text.ts';
+import { recordWindows } from '../usage/windows.ts';
 import { allowanceOf } from './allowance.ts';
-import { hasAnswered } from './awaited.ts';
-import { denialRecorder } from './denials.ts';
-import { endingOf, limitEnding } from './ending.ts';
+import { describeLoss } from './briefing/lost-secrets.ts';
+import { readResumeNote, removeRunFiles, showRules } from './briefing/project-files.ts';
+import { promptFor, readSignOff } from './briefing/prompt.ts';
+import { rulesFor } from './briefing/rules.ts';
 import type { Environment } from './environment.ts';
 import { runHalt } from './halt.ts';
-import { type Attempted, judge } from './judge.ts';
-import { recordKilled, unlessKilled } from './killed.ts';
-import { logEvent, writeLog } from './log.ts';
-import { describeLoss } from './lost-secrets.ts';
+import { endingOf, limitEnding } from './judge/ending.ts';
+import { type Attempted, judge } from './judge/judge.ts';
 import { runArguments, runSettings } from './permissions.ts';
-import { readResumeNote, removeRunFiles, showRules } from './project-files.ts';
-import { promptFor, readVerdictIn } from './prompt.ts';
-import { rulesFor } from './rules.ts';
-import { supervise } from './supervise.ts';
-import type { Witness } from './witness.ts';
+import { hasAnswered } from './supervise/awaited.ts';
+import { denialRecorder } from './supervise/denials.ts';
+import { recordKilled, unlessKilled } from './supervise/killed.ts';
+import type { StreamState } from './supervise/stream-state.ts';
+import { supervise } from './supervise/supervise.ts';
 
 /**
  * Runs the job's session once, under permissions that last no longer. `pause` is why the last attempt stopped, and
@@ -89,7 +89,7 @@ export async function attempt(
       ...job.run,
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
       lostSecrets: loss ?? job.run.lostSecrets,
-      lastMessage: seen.lastText ? clip(redact(readVerdictIn(seen.lastText).rest), 8000) : job.run.lastMessage,
+      lastMessage: seen.lastText ? clip(redact(readSignOff(seen.lastText).rest), 8000) : job.run.lastMessage,
     };
     const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed);
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
@@ -130,7 +130,7 @@ async function writeRunFiles(
 }
 
 /** The caps and billing rules that the stream and the clock reveal. The budget is the hooks' to watch. */
-function breach(job: StartedJob, seen: Witness, now: number): Ending | undefined {
+function breach(job: StartedJob, seen: StreamState, now: number): Ending | undefined {
   const subscription = job.setup.billing === 'subscription';
   if (subscription && seen.keySource && seen.keySource !== 'none') {
     return {

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { type Billing, isLoginVariable, isRivalLogin } from '../claude/billing.ts';
+import { type Billing, isLoginVariable, isRivalLogin } from '../claude/login/billing.ts';
 import { heldSecrets, holdSecrets } from '../jobs/held-secrets.ts';
 import type { Job } from '../jobs/job.ts';
 import { digestOf } from '../secrets/known.ts';
@@ -10,7 +10,7 @@ import { jobFile } from '../state/paths.ts';
 import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
-import { placeholderFor } from './lost-secrets.ts';
+import { placeholderFor } from './briefing/lost-secrets.ts';
 
 export type Environment = Record<string, string>;
 

@@ -1,5 +1,5 @@
-import { billingSettings } from '../claude/billing.ts';
-import { READ_ONLY_TOOLS } from '../claude/tools.ts';
+import { READ_ONLY_TOOLS } from '../claude/hooks/tools.ts';
+import { billingSettings } from '../claude/login/billing.ts';
 import { DENY_RULES } from '../guard/deny-rules.ts';
 import { readRefusals } from '../jobs/events.ts';
 import { isEmpowered, isReadOnly, type Job, type StartedJob } from '../jobs/job.ts';
@@ -8,7 +8,7 @@ import { packageFile } from '../system/folders.ts';
 import { shellQuote } from '../system/text.ts';
 import type { Environment } from './environment.ts';
 
-/** The events of a run, and the file in src/hooks that answers each. */
+/** The events of a run, and the hook that answers each. */
 const RUN_HOOKS: { event: string; hook: string; matcher?: string }[] = [
   { event: 'SessionStart', hook: 'run-guard' },
   { event: 'PreToolUse', hook: 'run-guard' },

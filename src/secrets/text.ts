@@ -116,9 +116,9 @@ export function* findByForm(text: string): Generator<Sighting> {
   rules ??= makeRules();
   for (const { pattern, judge } of rules) {
     for (const { groups = {}, indices } of text.matchAll(pattern)) {
-      const verdict = judge(groups);
+      const certainty = judge(groups);
       const [start = 0, end = 0] = indices?.groups?.secret ?? [];
-      if (verdict) yield { start, end, name: 'secret', likely: verdict === 'likely' };
+      if (certainty) yield { start, end, name: 'secret', likely: certainty === 'likely' };
     }
   }
 }

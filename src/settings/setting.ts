@@ -1,4 +1,4 @@
-import type { Kind } from './kinds.ts';
+import type { Kind } from './values/kinds.ts';
 
 export type Setting<T, Default = T | undefined> = {
   kind: Kind<T>;

@@ -1,12 +1,12 @@
 import { HOUR, MINUTE, SECOND } from '../system/clock.ts';
 import { Misuse } from '../system/errors.ts';
-import type { Amount } from './amount.ts';
-import { amount, tokens } from './amount-kinds.ts';
-import * as kind from './kinds.ts';
-import { nearest } from './nearest.ts';
-import { prices } from './prices.ts';
 import { optional, type Setting, setting } from './setting.ts';
-import { quoted } from './typed.ts';
+import type { Amount } from './values/amount.ts';
+import * as kind from './values/kinds.ts';
+import { amount, tokens } from './values/kinds.ts';
+import { nearest } from './values/nearest.ts';
+import { prices } from './values/prices.ts';
+import { quoted } from './values/typed.ts';
 
 const FIFTY_DOLLARS: Amount = { unit: 'usd', value: 50 };
 const seconds = kind.duration(SECOND, 1);

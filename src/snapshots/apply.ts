@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isUnder, lookAt, onDisk, parentsOf, type RawPath, shown } from '../git/paths.ts';
 import { Failure } from '../system/errors.ts';
-import { isUnder, lookAt, onDisk, parentsOf, type RawPath, shown } from './paths.ts';
 import type { Project } from './project.ts';
 import type { Item } from './store/names.ts';
 import { readBlobs } from './store/objects.ts';

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { lookAt, type RawPath, shown } from '../git/paths.ts';
 import { Failure } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
-import { lookAt, type RawPath, shown } from './paths.ts';
 
 // SQLite keeps recent changes in files beside the database. Putting back one without the others corrupts it.
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { git, splitZ } from '../git/git.ts';
+import { isUnder, lookAt, onDisk, parentsOf, type RawPath } from '../git/paths.ts';
 import { databaseOf } from './databases.ts';
-import { git, splitZ } from './git.ts';
-import { isUnder, lookAt, onDisk, parentsOf, type RawPath } from './paths.ts';
 import type { Project } from './project.ts';
 import { escaped, fromTree, type Item } from './store/names.ts';
 import { readManifest } from './store/objects.ts';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
-import { locateNested, type Repository } from './git.ts';
-import { childOf, lookAt, onDisk, type RawPath } from './paths.ts';
+import { locateNested, type Repository } from '../git/git.ts';
+import { childOf, lookAt, onDisk, type RawPath } from '../git/paths.ts';
+import { type Change, readStatus } from '../git/status.ts';
 import { type Project, projectAt } from './project.ts';
-import { type Change, readStatus } from './status.ts';
 import { emptyCache } from './store/cache.ts';
 import { survey } from './store/survey.ts';
 import { attempt, TooManyFiles } from './store/walk.ts';

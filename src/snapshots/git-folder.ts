@@ -1,7 +1,7 @@
+import { ask, git, type Repository } from '../git/git.ts';
+import { lookAt } from '../git/paths.ts';
 import { applyChanges } from './apply.ts';
 import { itemsIn } from './differences.ts';
-import { ask, git, type Repository } from './git.ts';
-import { lookAt } from './paths.ts';
 import { type Project, repositoryOf } from './project.ts';
 import { stage, stagedIn } from './staged.ts';
 import { readBlobs } from './store/objects.ts';

@@ -1,14 +1,14 @@
 import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as v from 'valibot';
+import { ask, git, locateNested, type Repository, realPath, splitZ } from '../git/git.ts';
+import { onDisk, type RawPath, raw } from '../git/paths.ts';
+import { entry, SUBMODULE, SYMLINK } from '../git/status.ts';
 import { readText } from '../system/files.ts';
 import { parseIfValid, parseJson } from '../system/json.ts';
-import { ask, git, locateNested, type Repository, realPath, splitZ } from './git.ts';
 import { patchFiles } from './patch.ts';
-import { onDisk, type RawPath, raw } from './paths.ts';
 import type { Project } from './project.ts';
 import type { Staged } from './staged.ts';
-import { entry, SUBMODULE, SYMLINK } from './status.ts';
 import { emptyCache } from './store/cache.ts';
 import { readBlobs } from './store/objects.ts';
 import { walk } from './store/walk.ts';

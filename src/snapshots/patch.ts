@@ -1,14 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { emptyTree, git, type Repository, withConfig } from '../git/git.ts';
+import { PATCH_FOLDER } from '../git/own-files.ts';
+import { lookAt, onDisk, parentsOf, quoted, type RawPath, shown } from '../git/paths.ts';
+import type { Change, Status } from '../git/status.ts';
 import { hasSecretName, looksSecret } from '../secrets/files.ts';
 import { learnProject, learnVariables } from '../secrets/learn.ts';
 import { holdsSecret } from '../secrets/text.ts';
 import { writeAtomic } from '../system/files.ts';
-import { emptyTree, git, type Repository, withConfig } from './git.ts';
-import { PATCH_FOLDER } from './own-files.ts';
-import { lookAt, onDisk, parentsOf, quoted, type RawPath, shown } from './paths.ts';
 import type { Project } from './project.ts';
-import type { Change, Status } from './status.ts';
 import type { Snapshot } from './store.ts';
 
 const LARGEST_IN_PATCH = 1024 * 1024;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { gitEnv } from './environment.ts';
-import { isHomeOrAbove, locate, type Place, type Repository, realPath } from './git.ts';
+import { gitEnv } from '../git/environment.ts';
+import { isHomeOrAbove, locate, type Place, type Repository, realPath } from '../git/git.ts';
 
 /** A folder that has snapshots: a work tree, or a folder outside git. */
 export type Project = Place | Repository;

@@ -1,9 +1,9 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { git } from '../git/git.ts';
 import { stateFile } from '../state/paths.ts';
 import { DAY, HOUR } from '../system/clock.ts';
 import { changedAt, listDir, readText, writeAtomic } from '../system/files.ts';
-import { git } from './git.ts';
 import { patchFiles } from './patch.ts';
 import type { Project } from './project.ts';
 import {

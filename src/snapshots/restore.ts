@@ -1,14 +1,14 @@
+import type { Repository } from '../git/git.ts';
+import { operationInProgress } from '../git/operation.ts';
+import { lookAt, parentsOf, type RawPath, raw, shown } from '../git/paths.ts';
+import type { Status } from '../git/status.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { applyChanges, refuseObstacles } from './apply.ts';
 import { refuseOpenDatabases } from './databases.ts';
 import { type Difference, differences } from './differences.ts';
-import type { Repository } from './git.ts';
 import { recoverGitFolder } from './git-folder.ts';
-import { operationInProgress } from './operation.ts';
-import { lookAt, parentsOf, type RawPath, raw, shown } from './paths.ts';
 import type { Project } from './project.ts';
 import { stage, stagedIn, stagedOf } from './staged.ts';
-import type { Status } from './status.ts';
 import { type Snapshot, withStore } from './store.ts';
 import { refreshed, save } from './take.ts';
 

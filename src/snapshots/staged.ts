@@ -1,7 +1,7 @@
-import { git, joinZ, type Repository } from './git.ts';
-import type { RawPath } from './paths.ts';
+import { git, joinZ, type Repository } from '../git/git.ts';
+import type { RawPath } from '../git/paths.ts';
+import { type Entry, type Status, SUBMODULE } from '../git/status.ts';
 import type { Project } from './project.ts';
-import { type Entry, type Status, SUBMODULE } from './status.ts';
 import { readBlobs, readManifest } from './store/objects.ts';
 import { type Snapshot, storeOf } from './store.ts';
 

@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
+import { configEnv } from '../git/environment.ts';
+import type { Place } from '../git/git.ts';
 import { stateFile } from '../state/paths.ts';
 import { MINUTE } from '../system/clock.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { makePrivateDir, readText, writeAtomic } from '../system/files.ts';
 import { parseJson } from '../system/json.ts';
 import { withLock } from '../system/lock.ts';
-import { configEnv } from './environment.ts';
-import type { Place } from './git.ts';
 import type { Project } from './project.ts';
 
 const Snapshot = v.object({

@@ -1,9 +1,9 @@
-import { ask, emptyTree, git, type Repository, splitZ } from '../snapshots/git.ts';
-import { quitOperation } from '../snapshots/operation.ts';
-import type { RawPath } from '../snapshots/paths.ts';
-import { withScratchIndex } from '../snapshots/scratch-index.ts';
+import { ask, emptyTree, git, type Repository, splitZ } from '../git/git.ts';
+import { quitOperation } from '../git/operation.ts';
+import type { RawPath } from '../git/paths.ts';
+import { withScratchIndex } from '../git/scratch-index.ts';
+import type { Entry } from '../git/status.ts';
 import { type Staged, stage } from '../snapshots/staged.ts';
-import type { Entry } from '../snapshots/status.ts';
 import type { Snapshot } from '../snapshots/store.ts';
 import { Failure } from '../system/errors.ts';
 import { snapshotNamed } from './close.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import type { Repository } from '../git/git.ts';
+import { isOwnFile } from '../git/own-files.ts';
+import { lookAt, type RawPath } from '../git/paths.ts';
 import { differences } from '../snapshots/differences.ts';
-import type { Repository } from '../snapshots/git.ts';
-import { isOwnFile } from '../snapshots/own-files.ts';
-import { lookAt, type RawPath } from '../snapshots/paths.ts';
 import { type Project, repositoryOf } from '../snapshots/project.ts';
 import { findSnapshot, type Snapshot } from '../snapshots/store.ts';
 import { snapshotOf } from '../snapshots/take.ts';

@@ -1,6 +1,6 @@
-import { ask, emptyTree, git, type Repository } from '../snapshots/git.ts';
-import type { RawPath } from '../snapshots/paths.ts';
-import { type Entry, entry } from '../snapshots/status.ts';
+import { ask, emptyTree, git, type Repository } from '../git/git.ts';
+import type { RawPath } from '../git/paths.ts';
+import { type Entry, entry } from '../git/status.ts';
 import { headIn, movedRefs, type Position } from './position.ts';
 
 // Questions about commits and their trees.

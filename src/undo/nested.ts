@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { ask } from '../snapshots/git.ts';
-import { type RawPath, shown } from '../snapshots/paths.ts';
+import { ask } from '../git/git.ts';
+import { type RawPath, shown } from '../git/paths.ts';
 import type { Project } from '../snapshots/project.ts';
 import { readBlob } from '../snapshots/store/objects.ts';
 import { storeOf } from '../snapshots/store.ts';

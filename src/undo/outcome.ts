@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { shown } from '../snapshots/paths.ts';
+import { shown } from '../git/paths.ts';
 import { count } from '../system/text.ts';
 import { changeOf, isPlainFile, type Move } from './moves.ts';
 import type { Plan } from './plan.ts';

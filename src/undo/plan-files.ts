@@ -1,7 +1,7 @@
+import { parentsOf, type RawPath, shown } from '../git/paths.ts';
 import { obstacles } from '../snapshots/apply.ts';
 import { databaseOf } from '../snapshots/databases.ts';
 import { type Difference, differences, sameItem } from '../snapshots/differences.ts';
-import { parentsOf, type RawPath, shown } from '../snapshots/paths.ts';
 import type { Project } from '../snapshots/project.ts';
 import type { Snapshot } from '../snapshots/store.ts';
 import { snapshotNamed } from './close.ts';

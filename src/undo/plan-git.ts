@@ -1,6 +1,6 @@
-import type { Repository } from '../snapshots/git.ts';
-import { type RawPath, shown } from '../snapshots/paths.ts';
-import type { Entry } from '../snapshots/status.ts';
+import type { Repository } from '../git/git.ts';
+import { type RawPath, shown } from '../git/paths.ts';
+import type { Entry } from '../git/status.ts';
 import { Failure } from '../system/errors.ts';
 import { contains, reachable, sameEntry, startOf, treeChanges } from './graph.ts';
 import type { Move } from './moves.ts';

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
+import type { Repository } from '../git/git.ts';
+import { isUnder, parentsOf, type RawPath } from '../git/paths.ts';
 import { databaseOf } from '../snapshots/databases.ts';
-import type { Repository } from '../snapshots/git.ts';
-import { isUnder, parentsOf, type RawPath } from '../snapshots/paths.ts';
 import type { Project } from '../snapshots/project.ts';
 import type { Snapshot } from '../snapshots/store.ts';
 import type { FileMove, Move } from './moves.ts';

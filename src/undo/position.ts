@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import { ask, git, type Repository } from '../snapshots/git.ts';
-import { operationInProgress } from '../snapshots/operation.ts';
-import { shown } from '../snapshots/paths.ts';
+import { ask, git, type Repository } from '../git/git.ts';
+import { operationInProgress } from '../git/operation.ts';
+import { shown } from '../git/paths.ts';
+import { readStatus } from '../git/status.ts';
 import { stagedOf } from '../snapshots/staged.ts';
-import { readStatus } from '../snapshots/status.ts';
 
 const text = v.string();
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { git, type Repository } from '../snapshots/git.ts';
+import { git, type Repository } from '../git/git.ts';
 import { recoverGitFolder } from '../snapshots/git-folder.ts';
 import { type Project, repositoryOf } from '../snapshots/project.ts';
 import { snapshotOf } from '../snapshots/take.ts';

@@ -1,7 +1,7 @@
+import { isHomeOrAbove } from '../git/git.ts';
 import { recordEvent } from '../jobs/events.ts';
 import type { Job } from '../jobs/job.ts';
 import { applyChanges } from '../snapshots/apply.ts';
-import { isHomeOrAbove } from '../snapshots/git.ts';
 import { type Project, repositoryOf } from '../snapshots/project.ts';
 import { findSnapshot } from '../snapshots/store.ts';
 import { snapshotOf } from '../snapshots/take.ts';

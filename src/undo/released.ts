@@ -1,9 +1,9 @@
+import type { Repository } from '../git/git.ts';
+import { headAt } from '../git/history.ts';
+import { lookAt } from '../git/paths.ts';
 import { readEvents } from '../jobs/events.ts';
 import type { Job } from '../jobs/job.ts';
-import type { Repository } from '../snapshots/git.ts';
-import { headAt } from '../snapshots/history.ts';
 import { migrate } from '../snapshots/migrate.ts';
-import { lookAt } from '../snapshots/paths.ts';
 import { type Project, repositoryOf } from '../snapshots/project.ts';
 import { stagedIn } from '../snapshots/staged.ts';
 import { findSnapshot, type Snapshot } from '../snapshots/store.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
+import { gitEnv } from '../git/environment.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
-import { gitEnv } from '../snapshots/environment.ts';
 import { type Project, repositoryOf } from '../snapshots/project.ts';
 import { Failure } from '../system/errors.ts';
 import { hasCommit } from './graph.ts';

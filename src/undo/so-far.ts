@@ -1,8 +1,8 @@
+import { unfitToCommit } from '../checkpoint/left-out.ts';
+import { shown } from '../git/paths.ts';
+import { readStatus } from '../git/status.ts';
 import type { Job } from '../jobs/job.ts';
-import { unfitToCommit } from '../snapshots/checkpoint/left-out.ts';
-import { shown } from '../snapshots/paths.ts';
 import { repositoryOf } from '../snapshots/project.ts';
-import { readStatus } from '../snapshots/status.ts';
 import { closed } from './close.ts';
 import { changeOf, isPlainFile, netFiles, readMoves } from './moves.ts';
 import { projectOf } from './same-project.ts';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
+import { type RawPath, shown } from '../git/paths.ts';
 import type { Job } from '../jobs/job.ts';
 import { type Entry, liveJobs } from '../jobs/store.ts';
 import { applyChanges } from '../snapshots/apply.ts';
 import { refuseOpenDatabases } from '../snapshots/databases.ts';
 import { sameItem } from '../snapshots/differences.ts';
-import { type RawPath, shown } from '../snapshots/paths.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure, messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';

@@ -1,10 +1,10 @@
+import { readHalt } from '../budget/budget.ts';
+import { retryTime } from '../jobs/decide/next.ts';
 import type { StruckLimit } from '../jobs/job.ts';
-import { retryTime } from '../jobs/next.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { readNote } from '../jobs/session-notes.ts';
 import { describeLimit, waitingHelps } from '../limits/limit.ts';
 import type { Settings } from '../settings/table.ts';
-import { readHalt } from '../spend/budget.ts';
 import { SECOND } from '../system/clock.ts';
 import { count } from '../system/text.ts';
 

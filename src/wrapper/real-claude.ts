@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import * as v from 'valibot';
 import which from 'which';
-import { findClaude } from '../claude/binary.ts';
+import { findClaude } from '../claude/command-line/binary.ts';
 import { Failure } from '../system/errors.ts';
 import { parseIfValid } from '../system/json.ts';
 

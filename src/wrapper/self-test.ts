@@ -1,11 +1,11 @@
-import { checkLine, inScratchHome, REHEARSAL_OPENING } from '../actions/scratch-home.ts';
-import { REHEARSED_LIMIT, REHEARSED_REPLY } from '../actions/stand-in-ui.ts';
+import { checkLine, inScratchHome, REHEARSAL_OPENING } from '../self-test/scratch-home.ts';
+import { REHEARSED_LIMIT, REHEARSED_REPLY } from '../self-test/stand-in-ui.ts';
 import { SECOND } from '../system/clock.ts';
 import { Failure } from '../system/errors.ts';
 import { packageFile } from '../system/folders.ts';
 import { oneLine } from '../system/text.ts';
 import { waitFor } from '../system/wait.ts';
-import { openPty } from './pty.ts';
+import { openPty } from './terminal/pty.ts';
 
 /** Wraps the stand-in in a terminal of its own, and watches it hit a limit and be resumed. Throws a Failure if it is not. */
 export function rehearseWrap(resumeText: string, say: (line: string) => void): Promise<void> {

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readActivity, readBuiltInWait } from '../claude/activity.ts';
-import { findSession, projectFolder } from '../claude/find-session.ts';
-import { type OpenSession, registeredPids, sessionOfProcess } from '../claude/registry.ts';
-import { isReply, isScripted, requestIn, rowsBackward, timeOf } from '../claude/rows.ts';
+import { findSession, projectFolder } from '../claude/sessions/find-session.ts';
+import { type OpenSession, registeredPids, sessionOfProcess } from '../claude/sessions/registry.ts';
+import { readActivity, readBuiltInWait } from '../claude/transcript/activity.ts';
+import { isReply, isScripted, requestIn, rowsBackward, timeOf } from '../claude/transcript/rows.ts';
 import type { StruckLimit } from '../jobs/job.ts';
 import { limitInRecord } from '../limits/structured.ts';
 import { Failure } from '../system/errors.ts';

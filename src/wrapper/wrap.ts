@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import { readCommandLine } from '../claude/command-line.ts';
+import { readCommandLine } from '../claude/command-line/command-line.ts';
 import type { Settings } from '../settings/table.ts';
 import { codeOf, messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
@@ -17,10 +17,10 @@ export async function wrap(args: string[], settings: Settings): Promise<void> {
   // A job sees to its own limits.
   const watched = !line.other && !claude.again && !process.env.OVERTIME_JOB;
   if (watched && (line.print || !isatty(1))) {
-    const { wrapPrint } = await import('./print.ts');
+    const { wrapPrint } = await import('./print/print.ts');
     return exitAs(await wrapPrint(claude, args, line, settings));
   }
-  const interactive = watched && (await import('./interactive.ts').catch(warnUnwatched));
+  const interactive = watched && (await import('./terminal/interactive.ts').catch(warnUnwatched));
   if (interactive) return exitAs(await interactive.wrapInteractive(claude, args, settings));
   return exitAs(await runChild(claude, args, { stdio: 'inherit' }).ended);
 }

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { usageFiles } from '../../src/claude/usage-files.ts';
-import { parseUsageRow } from '../../src/claude/usage-rows.ts';
-import { skimUsageRows } from '../../src/claude/usage-skim.ts';
+import { usageFiles } from '../../src/claude/transcript/usage-files.ts';
+import { parseUsageRow } from '../../src/meter/usage-rows.ts';
+import { skimUsageRows } from '../../src/meter/usage-skim.ts';
 import { delegate, SHELL, STEP, spendingClaude } from '../support/budgeted.ts';
 import { bash, inTurn } from '../support/mock-api.ts';
 import { webSearches } from '../support/spending.ts';

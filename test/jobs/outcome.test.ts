@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reserveReached } from '../../src/jobs/caps.ts';
+import { reserveReached } from '../../src/jobs/decide/caps.ts';
 import { describeState, remedyOf } from '../../src/jobs/outcome.ts';
 import { aJob, aRun, NOW } from '../support/job.ts';
 

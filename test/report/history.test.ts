@@ -2,9 +2,9 @@ import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readDiffs } from '../../src/snapshots/diffs.ts';
-import { locate } from '../../src/snapshots/git.ts';
-import { readHistory } from '../../src/snapshots/history.ts';
+import { readDiffs } from '../../src/git/diffs.ts';
+import { locate } from '../../src/git/git.ts';
+import { readHistory } from '../../src/git/history.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 async function repository(context) {

@@ -3,8 +3,8 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, syml
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { locate } from '../../src/snapshots/git.ts';
-import { onDisk, parentsOf } from '../../src/snapshots/paths.ts';
+import { locate } from '../../src/git/git.ts';
+import { onDisk, parentsOf } from '../../src/git/paths.ts';
 import { restoreSnapshot } from '../../src/snapshots/restore.ts';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
 import { sandbox } from '../support/sandbox.ts';

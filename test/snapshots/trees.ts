@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { onDisk } from '../../src/snapshots/paths.ts';
+import { onDisk } from '../../src/git/paths.ts';
 
 /** Every file of a work tree but git's and overtime's own: its kind and bytes, by name. */
 export function filesIn(top, folder = '') {

@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { launchIn } from '../../src/claude/launch.ts';
-import { usageFiles } from '../../src/claude/usage-files.ts';
+import { checkpoint } from '../../src/checkpoint/checkpoint.ts';
+import { launchIn } from '../../src/claude/command-line/launch.ts';
+import { usageFiles } from '../../src/claude/transcript/usage-files.ts';
 import { recordEvent } from '../../src/jobs/events.ts';
 import { saveJob } from '../../src/jobs/store.ts';
 import { markUnread } from '../../src/jobs/unread.ts';
 import { writeVerdict } from '../../src/jobs/verdict.ts';
 import { surveySettings } from '../../src/settings/load.ts';
-import { checkpoint } from '../../src/snapshots/checkpoint.ts';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
 import { HOUR, MINUTE } from '../../src/system/clock.ts';
 import { generateSession } from './transcripts.mjs';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { identify } from '../../src/system/processes.ts';
-import { openPty } from '../../src/wrapper/pty.ts';
+import { openPty } from '../../src/wrapper/terminal/pty.ts';
 import { CLI, ROOT, sandbox } from '../support/sandbox.ts';
 import { terminal } from '../support/terminal.ts';
 import { script, wrapped } from './rig.ts';

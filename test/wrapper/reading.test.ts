@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readCommandLine } from '../../src/claude/command-line.ts';
-import { focusOf } from '../../src/claude/prompt-box.ts';
-import { bannerWatch } from '../../src/wrapper/banner-watch.ts';
-import { newNotice } from '../../src/wrapper/notice.ts';
-import { keysIn } from '../../src/wrapper/own-terminal.ts';
-import { streamOutput } from '../../src/wrapper/print-output.ts';
-import { newScreen } from '../../src/wrapper/screen.ts';
+import { readCommandLine } from '../../src/claude/command-line/command-line.ts';
+import { focusOf } from '../../src/claude/sessions/prompt-box.ts';
+import { streamOutput } from '../../src/wrapper/print/output.ts';
+import { bannerWatch } from '../../src/wrapper/terminal/banner-watch.ts';
+import { newNotice } from '../../src/wrapper/terminal/notice.ts';
+import { keysIn } from '../../src/wrapper/terminal/own-terminal.ts';
+import { newScreen } from '../../src/wrapper/terminal/screen.ts';
 
 const RULE = '─'.repeat(40);
 const box = (prompt = '❯ ') => `${RULE}\n${prompt}\n${RULE}\n  ? for shortcuts`;

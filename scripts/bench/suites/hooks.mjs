@@ -3,7 +3,7 @@ import { besideFirst, NODE, race } from '../race.mjs';
 export async function measure(bench) {
   const { job, hooks } = await bench.run();
   const cells = [];
-  for await (const [size, machine] of bench.sizes(['0.1 MB', '100 MB'])) {
+  for await (const [size, machine] of bench.sizes(['0.1 MB', '100 MB', '1 GB'])) {
     const { box, hook, slash, perform, plantJob } = machine;
     await perform(slash('/budget-arm 1000000usd', { session_id: 'armed' }));
     box.write(`${box.state}/sessions/halted/halted`, '');
@@ -40,7 +40,7 @@ export async function measure(bench) {
       ['/overtime 2h --task Parse --dry-run', /Would resume/],
       ['/overtime status', /Job:/],
     ].map(([typed, expect]) => ({ ...slash(typed), expect }));
-    const cases = [NODE, ...attended, ...unattended, ...commands];
+    const cases = [NODE, ...[...attended, ...unattended].map((each) => ({ ...each, limit: '≤ 2' })), ...commands];
     cells.push(...besideFirst(await race(box, cases, bench.seconds(5)), size));
   }
   return { title: 'Other hooks and slash commands', cells };

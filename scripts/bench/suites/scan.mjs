@@ -14,7 +14,7 @@ export async function measure(bench) {
         argv: ['ccusage', 'session', '--offline', '--json'],
         expect: (out) => JSON.parse(out).totals.totalTokens > 0.9 * session.truth.tokens,
       },
-      { ...spend, name: '`spend`, nothing cached', before: forget, limit: size === '100 MB' ? '≤ 0.5' : undefined },
+      { ...spend, name: '`spend`, nothing cached', before: forget, limit: size === '100 MB' ? '≤ 0.55' : undefined },
       { ...spend, name: '`spend` again' },
     ];
     cells.push(

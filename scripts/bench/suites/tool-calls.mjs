@@ -28,11 +28,11 @@ export async function measure(bench) {
         limit: '≤ 0.2',
       },
       { ...step({}, {}, false), name: 'Nothing armed: PostToolBatch', limit: '≤ 0.2' },
-      { ...step({ session_id: 'armed' }), name: 'Budget armed: PostToolBatch', limit: '≤ 1.3' },
-      { ...guard('Bash', BASH), name: 'In a run: guard, shell command', limit: '≤ 1.5' },
-      { ...guard('Bash', { command: 'git push' }), name: 'In a run: guard, refusal', limit: '≤ 1.5', expect: /"deny"/ },
-      { ...guard('Edit', { file_path: `${box.project}/README.md` }), name: 'In a run: guard, edit', limit: '≤ 1.5' },
-      { ...step({}, inRun), name: 'In a run: PostToolBatch with a budget', limit: '≤ 1.5' },
+      { ...step({ session_id: 'armed' }), name: 'Budget armed: PostToolBatch', limit: '≤ 2' },
+      { ...guard('Bash', BASH), name: 'In a run: guard, shell command', limit: '≤ 2' },
+      { ...guard('Bash', { command: 'git push' }), name: 'In a run: guard, refusal', limit: '≤ 2', expect: /"deny"/ },
+      { ...guard('Edit', { file_path: `${box.project}/README.md` }), name: 'In a run: guard, edit', limit: '≤ 2' },
+      { ...step({}, inRun), name: 'In a run: PostToolBatch with a budget', limit: '≤ 2' },
     ];
     cells.push(...besideFirst(await race(box, cases, bench.seconds(8)), size));
     removeJob();

@@ -1,9 +1,9 @@
 import { Argument, type Command } from 'commander';
-import { findOpenSession, isOpen } from '../../claude/open-session.ts';
-import type { Session } from '../../claude/session.ts';
+import { budgetStatus, haltReason } from '../../budget/budget.ts';
+import { ACTIONS, parseRequest, perform } from '../../budget/commands.ts';
+import { findOpenSession, isOpen } from '../../claude/sessions/open-session.ts';
+import type { Session } from '../../claude/sessions/session.ts';
 import { loadSettings } from '../../settings/load.ts';
-import { budgetStatus, haltReason } from '../../spend/budget.ts';
-import { ACTIONS, parseRequest, perform } from '../../spend/commands.ts';
 import { show } from '../output.ts';
 
 type Options = { session?: string; json?: boolean };

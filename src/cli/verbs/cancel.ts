@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { cancelJob } from '../../actions/cancel.ts';
 import { findEntry, liveJobs, readEntry } from '../../jobs/store.ts';
 import { summarize } from '../../jobs/summary.ts';
+import { cancelJob } from '../../lifecycle/end/end-job.ts';
 import { Misuse } from '../../system/errors.ts';
 import { show } from '../output.ts';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { defineCheckCommand } from '../check-command.ts';
-import { defineCheckLimit } from '../check-limit.ts';
+import { defineCheckCommand } from '../check/command.ts';
+import { defineCheckLimit } from '../check/limit.ts';
 
 export function define(command: Command): void {
   defineCheckLimit(command.command('limit'));

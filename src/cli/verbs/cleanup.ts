@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type Swept, sweep } from '../../actions/sweep.ts';
+import { type Swept, sweep } from '../../lifecycle/end/sweep.ts';
 import { count } from '../../system/text.ts';
 import { show } from '../output.ts';
 

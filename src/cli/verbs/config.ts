@@ -1,9 +1,9 @@
 import { Argument, type Command } from 'commander';
 import { configFile } from '../../settings/file.ts';
 import { type Survey, settingsFolder, surveySettings } from '../../settings/load.ts';
-import { nearest } from '../../settings/nearest.ts';
 import { formatSetting, KEYS, type Key, keyFor, parseKey } from '../../settings/table.ts';
-import { quoted } from '../../settings/typed.ts';
+import { nearest } from '../../settings/values/nearest.ts';
+import { quoted } from '../../settings/values/typed.ts';
 import { table } from '../../system/columns.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
 import { oneLine, printable } from '../../system/text.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type Diagnosis, diagnose, hasProblem } from '../../actions/doctor/diagnose.ts';
+import { type Diagnosis, diagnose, hasProblem } from '../../doctor/diagnose.ts';
 import { count, printable } from '../../system/text.ts';
 import { print, show } from '../output.ts';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type Installed, install } from '../../actions/install.ts';
+import { type Installed, install } from '../../install/install.ts';
 import { show } from '../output.ts';
 
 type Options = { dryRun?: boolean; json?: boolean };

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { followJob, type Line, renderLine } from '../../actions/follow.ts';
 import { chosenEntry } from '../../jobs/choose.ts';
+import { followJob, type Line, renderLine } from '../../report/follow.ts';
 import { printable } from '../../system/text.ts';
 import { asJson, print } from '../output.ts';
 

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { isHomeOrAbove, workTreeAround } from '../../git/git.ts';
 import { applyChanges } from '../../snapshots/apply.ts';
 import { itemsIn } from '../../snapshots/differences.ts';
-import { isHomeOrAbove, workTreeAround } from '../../snapshots/git.ts';
 import { migrate } from '../../snapshots/migrate.ts';
 import { patchFiles } from '../../snapshots/patch.ts';
 import { type Project, projectAt } from '../../snapshots/project.ts';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { describeSchedule } from '../../actions/describe-job.ts';
-import { type JobFlags, requestFrom, withJobOptions } from '../../actions/job-options.ts';
-import { scheduleJob } from '../../actions/schedule.ts';
-import { findSession } from '../../claude/find-session.ts';
+import { findSession } from '../../claude/sessions/find-session.ts';
 import { summarize } from '../../jobs/summary.ts';
+import { describeSchedule } from '../../lifecycle/schedule/describe-job.ts';
+import { type JobFlags, requestFrom, withJobOptions } from '../../lifecycle/schedule/job-options.ts';
+import { scheduleJob } from '../../lifecycle/schedule/schedule.ts';
 import { show } from '../output.ts';
 
 type Options = JobFlags & { session?: string; json?: boolean };

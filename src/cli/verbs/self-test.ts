@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { rehearse } from '../../actions/self-test.ts';
+import { rehearse } from '../../self-test/self-test.ts';
 import { printable } from '../../system/text.ts';
 import { print } from '../output.ts';
 

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { findSession } from '../../claude/find-session.ts';
-import { agentTask } from '../../claude/usage-files.ts';
-import { formatDollars, formatTokens } from '../../settings/amount.ts';
+import { findSession } from '../../claude/sessions/find-session.ts';
+import { agentTask } from '../../claude/transcript/usage-files.ts';
+import { meter, type Spend } from '../../meter/meter.ts';
+import type { Totals } from '../../meter/prices.ts';
 import { loadSettings } from '../../settings/load.ts';
-import { meter, type Spend } from '../../spend/meter.ts';
-import type { Totals } from '../../spend/prices.ts';
+import { formatDollars, formatTokens } from '../../settings/values/amount.ts';
 import { columnWidths, table } from '../../system/columns.ts';
 import { Failure } from '../../system/errors.ts';
 import { count, oneLine } from '../../system/text.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { actAsClaude } from '../../actions/stand-in.ts';
+import { actAsClaude } from '../../self-test/stand-in.ts';
 
 export function define(command: Command): void {
   command

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { describeSchedule } from '../../actions/describe-job.ts';
-import { startJob } from '../../actions/start.ts';
 import { findEntry, readEntry } from '../../jobs/store.ts';
 import { summarize } from '../../jobs/summary.ts';
+import { describeSchedule } from '../../lifecycle/schedule/describe-job.ts';
+import { startJob } from '../../lifecycle/schedule/start.ts';
 import { show } from '../output.ts';
 
 export function define(command: Command): void {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { describeStatus, statusOf } from '../../actions/status.ts';
-import { findSession, latestSession } from '../../claude/find-session.ts';
+import { findSession, latestSession } from '../../claude/sessions/find-session.ts';
+import { describeStatus, statusOf } from '../../report/status.ts';
 import { show } from '../output.ts';
 
 export function define(command: Command): void {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { step } from '../../actions/step.ts';
+import { step } from '../../lifecycle/step/step.ts';
 
 export function define(command: Command): void {
   command.argument('<id>').action(async (id: string) => {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { cancelJob } from '../../actions/cancel.ts';
-import { type Uninstalled, uninstall } from '../../actions/install.ts';
-import { moveOldSnapshots } from '../../actions/old-snapshots.ts';
-import { claudeDir } from '../../claude/folders.ts';
-import { PLUGIN_ID } from '../../claude/plugin.ts';
+import { claudeDir } from '../../claude/config/folders.ts';
+import { PLUGIN_ID } from '../../claude/config/plugin.ts';
+import { type Uninstalled, uninstall } from '../../install/install.ts';
 import { liveJobs } from '../../jobs/store.ts';
+import { cancelJob } from '../../lifecycle/end/end-job.ts';
+import { moveOldSnapshots } from '../../lifecycle/end/old-snapshots.ts';
 import { storesDir } from '../../snapshots/store.ts';
 import { stateDir } from '../../state/paths.ts';
 import { printable } from '../../system/text.ts';

@@ -2,7 +2,7 @@ import { startOfFile } from '../paths.ts';
 import { isOutside, unsavedAt } from '../places.ts';
 import { isPlain, UNKNOWN } from '../shell/gaps.ts';
 import { byName, type Options, readOptions } from '../shell/options.ts';
-import { type Call, locate, spend, variable } from '../shell/state.ts';
+import { type Call, countWork, locate, variable } from '../shell/state.ts';
 import { namesTestData } from './names.ts';
 import { BETWEEN, wipesData } from './statements.ts';
 
@@ -39,7 +39,7 @@ export function wipesThroughClient(call: Call): boolean | undefined {
 /** What is piped or redirected into a call, as far as that can be seen. */
 export function inputOf(call: Call): string {
   const { lastRead } = call.shell.shared;
-  spend(call.shell, call.stdin.length);
+  countWork(call.shell, call.stdin.length);
   // `echo -e` and `echo` in zsh turn these into line ends.
   const text = call.stdin.replace(/(\\r)?\\n/g, '\n');
   return text.includes(UNKNOWN) && lastRead ? `${text};${contentOf(lastRead, call)}` : text;
@@ -92,6 +92,6 @@ function wipesKeys(call: Call): boolean {
 function contentOf(word: string, { shell }: Call): string {
   const path = locate(shell, word) ?? '';
   const text = shell.shared.files.get(path) ?? startOfFile(path) ?? '';
-  spend(shell, text.length / 4);
+  countWork(shell, text.length / 4);
   return text;
 }

@@ -3,7 +3,7 @@ import { wipesData, wipesInCode } from '../data/statements.ts';
 import { checkWipe } from '../data/wipe.ts';
 import { UNKNOWN } from '../shell/gaps.ts';
 import { readLeadingOptions, readOptions } from '../shell/options.ts';
-import { type Call, spend, subshell } from '../shell/state.ts';
+import { type Call, countWork, subshell } from '../shell/state.ts';
 import { checkDeletion } from './deletion.ts';
 import { checkFileDeletion } from './files.ts';
 
@@ -18,7 +18,7 @@ export function checkInlineCode(call: Call): void {
   const { shell } = call;
   const code = codeOf(call);
   if (!code) return;
-  spend(shell, code.length);
+  countWork(shell, code.length);
   const mayWipe = /sqlite|duckdb|:memory:|[_/]test(db)?\b["']/i.test(code) || inTestEnvironment(shell);
   if (!mayWipe && wipesInCode(code.replace(new RegExp(SKIPPED, 'g'), '""'))) checkWipe('This code', shell);
   for (const [, called, list = ''] of code.matchAll(new RegExp(`${CALL}|${SKIPPED}`, 'g'))) {

@@ -5,7 +5,7 @@ import { startOfFile } from '../paths.ts';
 import { judge } from '../refusal.ts';
 import { shown, UNKNOWN } from '../shell/gaps.ts';
 import { readOptions } from '../shell/options.ts';
-import { type Call, changeDir, spend, subshell } from '../shell/state.ts';
+import { type Call, changeDir, countWork, subshell } from '../shell/state.ts';
 import { refusePublishing } from './publish.ts';
 
 /**
@@ -23,7 +23,7 @@ export function checkPackageScript({ name, args, shell: outer }: Call): void {
   if (script === undefined || args.includes('--dry-run')) return;
   const shell = subshell(outer);
   for (const dir of values('-C --dir --prefix --cwd')) changeDir(shell, dir);
-  spend(shell, 2000);
+  countWork(shell, 2000);
   const scripts = scriptsIn(`${shell.cwd}/package.json`);
   for (const source of [`pre${script}`, script, `post${script}`].map((key) => scripts[key])) {
     if (typeof source !== 'string') continue;

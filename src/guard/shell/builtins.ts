@@ -1,6 +1,6 @@
 import { UNKNOWN, UNSET } from './gaps.ts';
 import { byName, readLeadingOptions, readOptions } from './options.ts';
-import { assign, type Call, changeDir, spend, variable } from './state.ts';
+import { assign, type Call, changeDir, countWork, variable } from './state.ts';
 
 /** The builtins that change what later commands mean. */
 export const BUILTINS = byName<(call: Call) => string>({
@@ -37,7 +37,7 @@ export const BUILTINS = byName<(call: Call) => string>({
     const options = readOptions(args, builtin === 'read' ? '-d -n -N -p -t -u' : '-d -n -u');
     const names = options.operands.length > 0 ? options.operands : ['REPLY'];
     const lines = stdin.split('\n').filter(Boolean);
-    spend(shell, stdin.length);
+    countWork(shell, stdin.length);
     for (const name of names) assign(shell, name, names.length === 1 && lines.length > 0 ? lines : [UNKNOWN]);
     return '';
   },
@@ -46,7 +46,7 @@ export const BUILTINS = byName<(call: Call) => string>({
     return '';
   },
   shift: ({ args, shell }) => {
-    spend(shell, shell.positional.length);
+    countWork(shell, shell.positional.length);
     shell.positional = shell.positional.slice(Number(args[0] ?? 1));
     return '';
   },

@@ -1,6 +1,6 @@
 import { forEachChild, type ParameterExpansionPart, type SyntaxNode, type Word, type WordPart } from 'unbash';
 import { UNKNOWN, UNSET } from './gaps.ts';
-import { assign, deeper, type Shell, spend, subshell, variable } from './state.ts';
+import { assign, countWork, deeper, type Shell, subshell, variable } from './state.ts';
 
 // Marks where an unquoted expansion splits. No argument can hold it.
 const SPLIT = '\0';
@@ -9,7 +9,7 @@ const SPLIT = '\0';
 export function expandWord(word: Word, shell: Shell): string[] {
   const texts = wordTexts(word, shell, true);
   const fields = texts.flatMap((text) => (text.includes(SPLIT) ? text.split(SPLIT).filter(Boolean) : text));
-  spend(shell, fields.length * 10);
+  countWork(shell, fields.length * 10);
   return fields;
 }
 
@@ -24,7 +24,7 @@ export function expandParts(parts: readonly WordPart[], shell: Shell, split: boo
     const endings = deeper(shell, () => expandPart(part, shell, split));
     texts = texts.flatMap((text) =>
       endings.map((ending) => {
-        spend(shell, 1 + ending.length + (endings.length > 1 ? text.length : 0));
+        countWork(shell, 1 + ending.length + (endings.length > 1 ? text.length : 0));
         return text + ending;
       }),
     );
@@ -33,7 +33,7 @@ export function expandParts(parts: readonly WordPart[], shell: Shell, split: boo
 }
 
 function wordTexts(word: Word, shell: Shell, split: boolean): string[] {
-  spend(shell, word.parts ? 0 : word.value.length);
+  countWork(shell, word.parts ? 0 : word.value.length);
   const texts = word.parts ? expandParts(word.parts, shell, split) : [word.value];
   return /^[~{]/.test(word.text) ? texts.map((text) => expandTilde(text, shell)) : texts;
 }

@@ -4,7 +4,7 @@ import { tempFolders } from '../places.ts';
 import { checkDeletion } from '../rules/deletion.ts';
 import { SOME } from './gaps.ts';
 import { runForEach } from './runners.ts';
-import { type Call, locate, spend } from './state.ts';
+import { type Call, countWork, locate } from './state.ts';
 
 const NAME_TEST = /^-i?name$/;
 const NARROWING_TEST = /^-(i?path|i?wholename|i?regex|[amc](time|min)|newer\w*|size|empty|user|perm|xtype|i?lname)$/;
@@ -32,12 +32,12 @@ export function runFind({ args, shell }: Call): string {
       if (names.length === 0) return words.some((word) => /^-i?(path|regex)$/.test(word)) ? [] : [kept];
       const passed = segments(kept).slice(segments(root).length);
       const wanted = (name: string): boolean => names.some((glob) => matchesName(glob, name));
-      spend(shell, 500);
+      countWork(shell, 500);
       return passed.some(wanted) || holdsName(kept, wanted) ? [kept] : [];
     });
   const found = (): string[] => {
     const entries = names.length > 0 ? names : [narrowed ? SOME : '*'];
-    spend(shell, roots.length * entries.length * 100);
+    countWork(shell, roots.length * entries.length * 100);
     return roots.flatMap((root) => entries.map((entry) => `${root}/${entry}`)).concat(passedThrough, unsavedFound());
   };
 

@@ -14,7 +14,7 @@ import { UNKNOWN, UNSET } from './gaps.ts';
 import { outputOf } from './outputs.ts';
 import { runElsewhere } from './remote.ts';
 import { RUNNERS, runScriptFile } from './runners.ts';
-import { type Call, calledBy, deeper, type Shell, spend } from './state.ts';
+import { type Call, calledBy, countWork, deeper, type Shell } from './state.ts';
 import { unwrap } from './wrappers.ts';
 
 const RULES_ANYWHERE = [checkGit, checkPublishing, checkSystem, checkFiles, checkInlineCode, checkData];
@@ -25,7 +25,7 @@ const GNU_PREFIX =
 
 /** Judges one command and whatever it starts, and returns what it would print. */
 export function invoke(words: string[], shell: Shell, stdin: string): string {
-  spend(shell, 50 + words.length * 5);
+  countWork(shell, 50 + words.length * 5);
   // `$SUDO make install`, with SUDO unset.
   const start = words.findIndex((word) => word !== UNSET);
   const [program, ...args] = start < 0 ? [] : words.slice(start);

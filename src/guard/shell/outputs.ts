@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { namesOwnProcess } from '../rules/own-job.ts';
 import { OWN_PROCESS, SOME, UNKNOWN, WHOLE_DIFF } from './gaps.ts';
 import { byName, readLeadingOptions, readOptions } from './options.ts';
-import { type Call, locate, type Shell, spend, variable } from './state.ts';
+import { type Call, countWork, locate, type Shell, variable } from './state.ts';
 
 /** What a command would print, for the programs whose output commonly becomes a path, a process id or a script. */
 export function outputOf(call: Call): string | undefined {
@@ -89,7 +89,7 @@ function printf({ args: [format = '', ...values], shell }: Call): string {
   let used = 0;
   let text = '';
   do {
-    spend(shell, template.length + 1);
+    countWork(shell, template.length + 1);
     text += template.replace(/%-?\d{0,9}[sqbd]/g, () => values[used++] ?? '');
   } while (used > 0 && used < values.length);
   return text;

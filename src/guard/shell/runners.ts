@@ -1,6 +1,6 @@
 import { SOME, UNKNOWN, UNSET } from './gaps.ts';
 import { byName, readLeadingOptions, readOptions } from './options.ts';
-import { assign, type Call, changeDir, locate, type Shell, spend, subshell } from './state.ts';
+import { assign, type Call, changeDir, countWork, locate, type Shell, subshell } from './state.ts';
 
 const XARGS_VALUED = '-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs';
 
@@ -108,7 +108,7 @@ export function runForEach(words: string[], mark: string | undefined, items: str
   const pieces = words.map((word) => word.split(mark));
   const fill = (item: string): string[] =>
     pieces.map((parts) => {
-      spend(shell, parts.length * item.length + parts.join('').length);
+      countWork(shell, parts.length * item.length + parts.join('').length);
       return parts.join(item);
     });
   return items.map((item) => run(fill(item))).join('');

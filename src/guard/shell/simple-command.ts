@@ -3,7 +3,7 @@ import { checkOverwrite, checkWrite } from '../rules/files.ts';
 import { expandParts, expandValue, expandWord } from './expand.ts';
 import { UNKNOWN } from './gaps.ts';
 import { feed } from './outputs.ts';
-import { assign, calledBy, locate, type Shell, spend, subshell, typedWords, variable } from './state.ts';
+import { assign, calledBy, countWork, locate, type Shell, subshell, typedWords, variable } from './state.ts';
 
 export function runSimpleCommand(command: Command, shell: Shell, stdin: string): string {
   const words = command.name ? expandWord(command.name, shell) : [];
@@ -47,7 +47,7 @@ export function redirected(
     }
   }
   const output = body(input);
-  spend(shell, output.length / 4);
+  countWork(shell, output.length / 4);
   if (!sink) return output;
   files.set(sink.path, (sink.append ? (files.get(sink.path) ?? '') : '') + output);
   return '';

@@ -83,7 +83,7 @@ export function subshell(parent: Shell): Shell {
 
 export function variable(shell: Shell, name: string): string[] | undefined {
   const values = lookUp(shell, name);
-  spend(shell, values?.reduce((sum, value) => sum + 1 + value.length, 0) ?? 0);
+  countWork(shell, values?.reduce((sum, value) => sum + 1 + value.length, 0) ?? 0);
   return values;
 }
 
@@ -97,7 +97,7 @@ export function assign(shell: Shell, name: string, values: string[]): void {
 /** The absolute path that a word names, or undefined if that cannot be known. A final link is not followed. */
 export function locate(shell: Shell, word: string): string | undefined {
   const path = word.startsWith('/') ? word : `${shell.cwd}/${word}`;
-  spend(shell, 300 + path.length);
+  countWork(shell, 300 + path.length);
   return startsUnknown(word) || startsUnknown(path) || path.length > MAX_PATH ? undefined : entryPath(path);
 }
 
@@ -107,13 +107,13 @@ export function changeDir(shell: Shell, word: string): void {
 }
 
 /** Counts work, roughly in characters handled, so that loops and doubling variables cannot hang the guard. */
-export function spend(shell: Shell, work: number): void {
+export function countWork(shell: Shell, work: number): void {
   shell.shared.work += work;
   if (shell.shared.work > MAX_WORK) refuseComplex();
 }
 
 export function deeper<T>(shell: Shell, step: () => T): T {
-  spend(shell, 10);
+  countWork(shell, 10);
   if (shell.shared.depth >= MAX_DEPTH) refuseComplex();
   shell.shared.depth++;
   try {

@@ -4,12 +4,12 @@ import { refuse } from '../refusal.ts';
 import { expandValue, expandWord } from './expand.ts';
 import { isPlain, shown, UNKNOWN } from './gaps.ts';
 import { redirected, runSimpleCommand } from './simple-command.ts';
-import { assign, deeper, type Shell, spend, subshell, variable } from './state.ts';
+import { assign, countWork, deeper, type Shell, subshell, variable } from './state.ts';
 
 /** Judges every command that `source` could run, and returns what it would print as far as that is known. */
 export function walkScript(source: string, shell: Shell, stdin: string): string {
   // The parser's time grows faster than the number of these.
-  spend(shell, source.length + 1000 * (source.match(/[$<>]\(|<</g)?.length ?? 0));
+  countWork(shell, source.length + 1000 * (source.match(/[$<>]\(|<</g)?.length ?? 0));
   return walk(parse(source), shell, stdin);
 }
 
@@ -99,7 +99,7 @@ function walkBranches(branches: (SyntaxNode | undefined)[], shell: Shell, stdin:
   const outputs = branches.map((branch, index) => (branch ? walk(branch, ends[index] ?? shell, stdin) : ''));
   for (const name of new Set(ends.flatMap((end) => [...end.variables.keys()]))) {
     const values = ends.flatMap((end) => variable(end, name) ?? []);
-    spend(shell, 10 * (ends.length + values.length));
+    countWork(shell, 10 * (ends.length + values.length));
     shell.variables.set(name, [...new Set(values)]);
   }
   shell.cwd = ends.find((end) => end.cwd !== shell.cwd)?.cwd ?? shell.cwd;

@@ -1,10 +1,10 @@
-import type { HookInput, HookReply } from '../../claude/payloads.ts';
-import { warningAtPrompt } from '../../spend/banner.ts';
-import { fuseAtStep, replyTo } from '../../spend/fuse.ts';
+import { fuseAfterTools, replyTo } from '../../budget/fuse.ts';
+import type { HookInput, HookReply } from '../../claude/hooks/payloads.ts';
+import { warningAtPrompt } from '../../usage/banner.ts';
 
 /** For PostToolBatch and Stop in an attended session. */
 export function afterStep(input: HookInput): HookReply | undefined {
-  const reply = replyTo(input, fuseAtStep(input));
+  const reply = replyTo(input, fuseAfterTools(input));
   const banner = reply ? undefined : warningAtPrompt(input);
   return banner ? { systemMessage: banner } : reply;
 }

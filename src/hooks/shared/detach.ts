@@ -1,4 +1,4 @@
-import type { HookInput } from '../../claude/payloads.ts';
+import type { HookInput } from '../../claude/hooks/payloads.ts';
 import { packageFile } from '../../system/folders.ts';
 
 /** Hands a limit to a process of its own. A hook is killed when its terminal closes, and must not delay an exit. */

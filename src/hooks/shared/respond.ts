@@ -1,4 +1,4 @@
-import { HookInput, type HookReply } from '../../claude/payloads.ts';
+import { HookInput, type HookReply } from '../../claude/hooks/payloads.ts';
 import { messageOf } from '../../system/errors.ts';
 import { parseJson } from '../../system/json.ts';
 import { readStdin, writeStdout } from '../../system/stdio.ts';

@@ -1,4 +1,4 @@
-import type { Commit, FileChange } from '../../snapshots/history.ts';
+import type { Commit, FileChange } from '../../git/history.ts';
 import { formatClock } from '../../system/clock.ts';
 import { clip, count } from '../../system/text.ts';
 import { linesOf } from '../wording.ts';

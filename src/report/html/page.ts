@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { readDiffs } from '../../snapshots/diffs.ts';
-import { locate } from '../../snapshots/git.ts';
+import { readDiffs } from '../../git/diffs.ts';
+import { locate } from '../../git/git.ts';
 import { jobFile } from '../../state/paths.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { fromHome } from '../../system/paths.ts';

@@ -1,4 +1,4 @@
-import { formatAmount } from '../../settings/amount.ts';
+import { formatAmount } from '../../settings/values/amount.ts';
 import type { Report } from '../report.ts';
 import type { Axis } from './axis.ts';
 import { type Content, html } from './markup.ts';

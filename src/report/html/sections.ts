@@ -1,4 +1,4 @@
-import { formatDollars, formatTokens } from '../../settings/amount.ts';
+import { formatDollars, formatTokens } from '../../settings/values/amount.ts';
 import { formatClock } from '../../system/clock.ts';
 import { LOG_PATH } from '../agent-log.ts';
 import type { Report } from '../report.ts';

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { git, joinZ, type Place, splitZ } from '../../git/git.ts';
+import { childOf, lookAt, type RawPath } from '../../git/paths.ts';
 import { readText, writeAtomic } from '../../system/files.ts';
 import { tryJson } from '../../system/json.ts';
-import { git, joinZ, type Place, splitZ } from '../git.ts';
-import { childOf, lookAt, type RawPath } from '../paths.ts';
 import type { Project } from '../project.ts';
 import { listSnapshots, storeDir, storeOf } from '../store.ts';
 import { type File, type Folder, identity, isSettled, type Listing } from './walk.ts';

@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { basename, dirname, join } from 'node:path';
+import { realPath } from '../../git/git.ts';
+import { isOwnFile } from '../../git/own-files.ts';
+import { isUnder, lookAt, type RawPath, raw, shown } from '../../git/paths.ts';
+import { isPlaceholder } from '../../git/placeholders.ts';
 import { stateDir } from '../../state/paths.ts';
-import { realPath } from '../git.ts';
-import { isOwnFile } from '../own-files.ts';
-import { isUnder, lookAt, type RawPath, raw, shown } from '../paths.ts';
-import { isPlaceholder } from '../placeholders.ts';
 import type { Project } from '../project.ts';
 
 const CACHE = /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.parcel-cache|\.sass-cache|\.turbo)$/;

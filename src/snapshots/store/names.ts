@@ -1,5 +1,5 @@
-import type { RawPath } from '../paths.ts';
-import { SYMLINK } from '../status.ts';
+import type { RawPath } from '../../git/paths.ts';
+import { SYMLINK } from '../../git/status.ts';
 
 // A git tree has no permissions, no empty folders and nothing named .git. So unusual permissions go into the name, as
 // in `.env%=600`; each folder has an entry such as `%=755`; and `%` and the dot of `.git` are escaped.

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
+import { git, type Place } from '../../git/git.ts';
 import { Failure } from '../../system/errors.ts';
 import { parseJson } from '../../system/json.ts';
-import { git, type Place } from '../git.ts';
 import type { Project } from '../project.ts';
 import { type Snapshot, storeOf } from '../store.ts';
 

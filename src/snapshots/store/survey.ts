@@ -1,4 +1,4 @@
-import { childOf, type RawPath } from '../paths.ts';
+import { childOf, type RawPath } from '../../git/paths.ts';
 import type { Project } from '../project.ts';
 import { type Cache, emptyCache } from './cache.ts';
 import { folderFilter } from './left-out.ts';

@@ -1,7 +1,7 @@
 import { accessSync, constants, readdirSync, type Stats } from 'node:fs';
+import { childOf, lookAt, onDisk, type RawPath } from '../../git/paths.ts';
 import { SECOND } from '../../system/clock.ts';
 import { codeOf, Failure } from '../../system/errors.ts';
-import { childOf, lookAt, onDisk, type RawPath } from '../paths.ts';
 import { isForeign } from './left-out.ts';
 
 /** A change this recent could be followed by another that leaves the same times. Git compares whole seconds. */

@@ -1,10 +1,10 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { Readable } from 'node:stream';
+import { git, type Place } from '../../git/git.ts';
+import { childOf, onDisk, quoted, type RawPath, shown } from '../../git/paths.ts';
+import { SUBMODULE } from '../../git/status.ts';
 import { Failure } from '../../system/errors.ts';
-import { git, type Place } from '../git.ts';
-import { childOf, onDisk, quoted, type RawPath, shown } from '../paths.ts';
 import type { Project } from '../project.ts';
-import { SUBMODULE } from '../status.ts';
 import { refOf, storeOf } from '../store.ts';
 import type { Cache } from './cache.ts';
 import { shapeOf, toTree } from './names.ts';

@@ -1,0 +1,24 @@
+import { join, resolve } from 'node:path';
+import { homeDir } from '../../system/folders.ts';
+
+export function claudeDir(): string {
+  return resolve(process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`);
+}
+
+/** Claude Code's own state, such as the account. By default it lies beside `claudeDir`, not in it. */
+export function claudeStateFile(): string {
+  return join(process.env.CLAUDE_CONFIG_DIR || homeDir(), '.claude.json');
+}
+
+/** The folder beside a transcript that holds its subagents' transcripts and large tool results. */
+export function sideDir(transcript: string): string {
+  return transcript.endsWith('.jsonl') ? transcript.slice(0, -'.jsonl'.length) : transcript;
+}
+
+export function subagentsDir(transcript: string): string {
+  return `${sideDir(transcript)}/subagents`;
+}
+
+export function tasksDir(sessionId: string): string {
+  return join(claudeDir(), 'tasks', sessionId);
+}

@@ -1,4 +1,0 @@
-import { afterStep } from './shared/after-step.ts';
-import { respond } from './shared/respond.ts';
-
-respond(afterStep);

@@ -1,0 +1,30 @@
+import { type HookInput, type HookReply, stop, tellAgent } from '../../claude/hooks/payloads.ts';
+import { commitsSinceSync } from '../../git/commit-count.ts';
+import { commits, type Job } from '../../jobs/job.ts';
+import { jobFile } from '../../state/paths.ts';
+import { writeOnce } from '../../system/files.ts';
+import { respond } from '../shared/respond.ts';
+import { runningJob, stopAtCap } from '../shared/running-job.ts';
+
+const COMMITS_PER_CHECK = 3;
+
+// PostToolBatch in a run.
+respond((input) => {
+  const job = runningJob();
+  return stopAtCap(job, input) ?? driftCheck(job, input);
+}, stop);
+
+/** Shows the task again at every third commit: once to the subagent that made it, and once to the manager. */
+function driftCheck(job: Job, input: HookInput): HookReply | undefined {
+  const mayHaveCommitted = input.tool_calls?.some(
+    ({ tool_name, tool_input }) =>
+      tool_name === 'Agent' || (tool_name === 'Bash' && /git|commit/.test(JSON.stringify(tool_input))),
+  );
+  if (!commits(job) || !mayHaveCommitted) return undefined;
+  const made = commitsSinceSync(job.tree.top, job.run?.base);
+  const round = Math.floor(made / COMMITS_PER_CHECK);
+  const mark = jobFile(job.id, `anchor-${round}-${input.agent_id ? 'subagent' : 'manager'}`);
+  if (round === 0 || !writeOnce(mark, '', { durable: false })) return undefined;
+  const advice = 'Check the work against the task, and turn back if it has drifted.';
+  return tellAgent(input, `overtime: this run has made ${made} commits. ${advice}\n<task>\n${job.task.text}\n</task>`);
+}

@@ -1,0 +1,4 @@
+import { afterStep } from '../shared/after-step.ts';
+import { respond } from '../shared/respond.ts';
+
+respond(afterStep);

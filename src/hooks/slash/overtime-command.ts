@@ -1,0 +1,102 @@
+import { Command, CommanderError } from 'commander';
+import type { HookInput } from '../../claude/hooks/payloads.ts';
+import type { Session } from '../../claude/sessions/session.ts';
+import { currentSession } from '../../jobs/job.ts';
+import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
+import { removeNote, writeNote } from '../../jobs/session-notes.ts';
+import { readEntry } from '../../jobs/store.ts';
+import { cancelJob } from '../../lifecycle/end/end-job.ts';
+import { describeSchedule } from '../../lifecycle/schedule/describe-job.ts';
+import { type JobFlags, requestFrom, withJobOptions } from '../../lifecycle/schedule/job-options.ts';
+import { scheduleJob } from '../../lifecycle/schedule/schedule.ts';
+import { describeStatus, statusOf } from '../../report/status.ts';
+import { Misuse } from '../../system/errors.ts';
+import { describeJobsAround } from '../shared/jobs-around.ts';
+import { REPLY_WIDTH } from './reply-width.ts';
+import { reportCommand } from './report-command.ts';
+import { undoCommand } from './undo-command.ts';
+
+const LONGEST_ARGUMENTS = 21_000;
+
+/** The reply to `/overtime …`. */
+export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
+  const typed = input.command_args?.trim() ?? '';
+  if (/^undo(\s|$)/i.test(typed)) return undoCommand(typed.split(/\s+/).slice(1), input.cwd);
+  switch (typed.toLowerCase()) {
+    case 'status':
+    case 'list':
+      return `\n${describeStatus(statusOf(session, Date.now()), Date.now(), REPLY_WIDTH)}`;
+    case 'report':
+      return reportCommand(session, input.cwd);
+    case 'cancel':
+    case 'stop':
+    case 'off':
+      return cancel(session, input.cwd);
+    case 'help':
+    case '--help':
+    case '-h':
+      return usage();
+    default:
+      return schedule(typed, input, session);
+  }
+}
+
+async function schedule(typed: string, input: HookInput, session: Session): Promise<string> {
+  if (typed.length > LONGEST_ARGUMENTS)
+    throw new Misuse('That is over 21,000 characters. Put the task in a file and name that.');
+  const command = parser().action(() => {});
+  try {
+    command.parse(argumentsIn(typed), { from: 'user' });
+  } catch (error) {
+    throw error instanceof CommanderError
+      ? new Misuse(`${error.message.replaceAll('\n', ' ')}. See /overtime help.`)
+      : error;
+  }
+  const flags = command.opts<JobFlags>();
+  const live = { permissionMode: input.permission_mode, model: input.model, effort: input.effort?.level };
+  const scheduled = await scheduleJob({ ...requestFrom(command.args, flags, Date.now()), session, live }, flags.dryRun);
+  return `\n${describeSchedule(scheduled, '/overtime cancel', Date.now(), REPLY_WIDTH)}`;
+}
+
+async function cancel({ id }: Session, cwd: string): Promise<string> {
+  const live = liveJobOf(id);
+  if (wrapperWaits(id)) {
+    writeNote(id, 'cancelled', { at: Date.now() });
+    removeNote(id, 'wrapper');
+    if (!live) return 'The wrapper will not type the resume.';
+  }
+  if (!live) return `This session has no job to cancel.\n${describeJobsAround(cwd)}`.trim();
+  await cancelJob(live.id);
+  const { job } = readEntry(live.id);
+  const way = job?.run
+    ? `\nIts work so far is kept. Go on from there: /resume ${currentSession(job).id}`
+    : ' /overtime schedules a new one.';
+  return `Cancelled job ${live.id}.${way}`;
+}
+
+function parser(): Command {
+  return withJobOptions(new Command('/overtime'))
+    .helpOption(false)
+    .exitOverride()
+    .configureOutput({ writeErr: () => {} });
+}
+
+function usage(): string {
+  return `\n${parser().configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report, /overtime undo`;
+}
+
+/**
+ * What comes before the first option is one argument, as typed, for it may hold a task. The rest are words, with quotes
+ * as a shell or a keyboard writes them. An apostrophe inside a word is no quote.
+ */
+function argumentsIn(typed: string): string[] {
+  const words = [...typed.matchAll(/(--[\w-]+=)?(?:"((?:\\.|[^"\\])*)"|“([^”]*)”|'(.*?)'(?=\s|$))|\S+/gs)];
+  const options = words.find(([word]) => /^(--|[—–])[a-z]/.test(word))?.index ?? typed.length;
+  const rest = words
+    .filter(({ index }) => index >= options)
+    .map(([whole, flag = '', double, curly, single]) => {
+      const inner = double?.replace(/\\(["\\])/g, '$1') ?? curly ?? single;
+      return inner === undefined ? whole.replace(/^[—–](?=[a-z])/, '--') : flag + inner;
+    });
+  return [typed.slice(0, options).trim(), ...rest];
+}

@@ -1,8 +1,0 @@
-import { isOutage } from '../claude/rows.ts';
-import { reportLimit } from './shared/detach.ts';
-import { respond } from './shared/respond.ts';
-
-respond((input) => {
-  if (input.error === 'rate_limit' || input.error === 'billing_error' || isOutage(input.error)) reportLimit(input);
-  return undefined;
-});

@@ -1,0 +1,30 @@
+import type { Job } from '../../jobs/job.ts';
+import { liveJobOf, successorOf } from '../../jobs/session-job.ts';
+import { writeNote } from '../../jobs/session-notes.ts';
+import { armJob, type Scheduled, withSessionLock } from './arm.ts';
+import { draftJob, type JobRequest } from './draft-job.ts';
+
+export async function scheduleJob(request: JobRequest, dryRun = false): Promise<Scheduled> {
+  // Going back to a session that a run has left for a copy would drop that run's work.
+  const session = successorOf(request.session);
+  const earlier = liveJobOf(session.id);
+  const kept = earlier?.origin === 'asked' ? optionsOf(earlier, request.when ?? Date.now()) : {};
+  const given = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
+  const draft = await draftJob({ ...request, ...kept, ...given, session }, Date.now());
+  if (dryRun) return { job: draft.job, notes: draft.notes, fuse: draft.fuse, dryRun };
+  const scheduled = await withSessionLock(session.id, () => armJob(draft));
+  if (session.id !== request.session.id) writeNote(request.session.id, 'job', { id: draft.job.id });
+  return scheduled;
+}
+
+/** A job's options, for one that takes its place and starts at `start`. A new time must not silently lift a cap. */
+export function optionsOf({ task, terms }: Job, start: number): Partial<JobRequest> {
+  const { budgets, until = 0, reserve, onFailure, sandbox, verify, fallbackModel, allow, confine, writable } = terms;
+  return {
+    task: task.given ? task.text : undefined,
+    until: until > start ? until : undefined,
+    namedBudget: terms.namedBudget,
+    ...{ verify, fallbackModel, allow, confine, writable },
+    ...{ reserve, onFailure, sandbox, budgets: budgets.length > 0 ? budgets : undefined },
+  };
+}

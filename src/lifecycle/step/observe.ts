@@ -1,0 +1,92 @@
+import { existsSync } from 'node:fs';
+import { type OpenSession, openSessions } from '../../claude/sessions/registry.ts';
+import { type Typed, typedSince } from '../../claude/sessions/typed-prompts.ts';
+import { readActivity } from '../../claude/transcript/activity.ts';
+import { inspect } from '../../git/repository.ts';
+import { activeLimit } from '../../jobs/active-limit.ts';
+import { builtInWaitOf } from '../../jobs/built-in-wait.ts';
+import { departures } from '../../jobs/decide/called-off.ts';
+import { budgetReached } from '../../jobs/decide/caps.ts';
+import { hasFallback } from '../../jobs/decide/fallback.ts';
+import type { Situation } from '../../jobs/decide/situation.ts';
+import { haltFor } from '../../jobs/goal-budget.ts';
+import { currentSession, type Job } from '../../jobs/job.ts';
+import { wrapperWaits } from '../../jobs/session-job.ts';
+import { readNote } from '../../jobs/session-notes.ts';
+import { allEntries, liveJobs } from '../../jobs/store.ts';
+import { meter } from '../../meter/meter.ts';
+import type { Environment } from '../../run/environment.ts';
+import { HOUR } from '../../system/clock.ts';
+import { isWithin } from '../../system/paths.ts';
+import { readWindows } from '../../usage/windows.ts';
+
+/** Gathers what `decide` needs, from the transcript, git, Claude Code's live sessions and the other jobs. */
+export async function observe(job: Job, env: Environment, now: number): Promise<Situation> {
+  const session = currentSession(job);
+  const since = job.run?.startedAt ?? job.dueAt;
+  const activity = readActivity(session.transcript, since);
+  const leftBehind = session.id === job.session.id ? undefined : readActivity(job.session.transcript, since);
+  const open = openSessions();
+  const builtInWait = builtInWaitOf(session, open);
+  const others = liveJobs().filter(({ id }) => id !== job.id);
+  const missing = [job.project, job.setup.claude].find((path) => !existsSync(path));
+  const position = missing ? undefined : await inspect(job.project, env);
+
+  // The branch that the session works on may have changed since overtime last looked.
+  const reply = activity.lastReply;
+  const followed = reply && reply.at > job.tree.at && reply.cwd && inTree(job, reply.cwd) ? reply.branch : undefined;
+  const elsewhere = open.filter(({ id, cwd }) => id !== session.id && inTree(job, cwd));
+  const typed = typedSince(now - HOUR).find((prompt) => inTree(job, prompt.project) && isWork(prompt));
+  return {
+    open: busiest(open.filter(({ id }) => id === session.id)),
+    limit: activeLimit(activity, now),
+    repliedAt: reply?.at,
+    typedTurnAt: activity.typedTurnAt ?? leftBehind?.typedTurnAt,
+    builtInWait,
+    wrapperWaits: wrapperWaits(session.id),
+    ...departures(session.id),
+    fuse: haltFor(job.terms, session.id) ?? (job.run && budgetReached(job, meter(session.transcript))),
+    windows: job.setup.billing === 'subscription' ? readWindows(now) : {},
+    othersWaitUntil: Math.max(0, ...others.map((other) => sharedReset(job, other))),
+    missing: missing && `${missing} no longer exists.`,
+    branch: position?.branch,
+    expectedBranch: job.tree.git ? (followed ?? job.tree.branch) : position?.branch,
+    headMoved: job.tree.git && position?.head !== job.tree.head && !leftByAnotherJob(job, position?.head),
+    typedInTreeAt: typed?.timestamp,
+    otherAgentBusy: busiest(elsewhere) === 'busy',
+    queuedBehind: rivalOf(job, others)?.id,
+  };
+}
+
+/** Jobs in one work tree run one at a time. */
+export function rivalOf(job: Job, live: Job[]): Job | undefined {
+  return live.find(({ id, tree, phase }) => id !== job.id && tree.top === job.tree.top && phase.state === 'running');
+}
+
+/** Claude Code's worktrees lie inside the project, but are work trees of their own. */
+function inTree({ tree }: Job, path: string): boolean {
+  return isWithin(path, tree.top) && !path.slice(tree.top.length).includes('/.claude/worktrees/');
+}
+
+/** A command is no work, and nor is a prompt that overtime stopped because a run has its conversation. */
+function isWork({ display, sessionId }: Typed): boolean {
+  return !display.startsWith('/') && !(sessionId && readNote(sessionId, 'handover'));
+}
+
+function busiest(sessions: OpenSession[]): OpenSession['doing'] | undefined {
+  return (['busy', 'permission', 'idle'] as const).find((doing) => sessions.some((session) => session.doing === doing));
+}
+
+/** When a limit that `other` has met, and that binds `job` too, resets. */
+function sharedReset(job: Job, { setup: theirs, limit }: Job): number {
+  const { setup } = job;
+  if (limit?.kind === 'outage' || hasFallback(job, limit)) return 0;
+  const sameLogin = theirs.configDir === setup.configDir && theirs.billing === setup.billing;
+  return (sameLogin && (limit?.kind !== 'model' || theirs.model === setup.model) && limit?.resetsAt) || 0;
+}
+
+function leftByAnotherJob({ tree, createdAt }: Job, head: string | undefined): boolean {
+  return allEntries().some(
+    ({ job }) => job?.run && job.tree.top === tree.top && job.tree.at > createdAt && job.tree.head === head,
+  );
+}

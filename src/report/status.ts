@@ -1,0 +1,80 @@
+import { basename } from 'node:path';
+import { type BudgetStatus, budgetStatus, describeBudget } from '../budget/budget.ts';
+import type { Session } from '../claude/sessions/session.ts';
+import { isNews } from '../jobs/choose.ts';
+import { endIfCalledOff } from '../jobs/decide/called-off.ts';
+import { entryOfSession } from '../jobs/session-job.ts';
+import { liveJobs, readEntry } from '../jobs/store.ts';
+import { momentOf, type Summary, summarize } from '../jobs/summary.ts';
+import { jobDir } from '../state/paths.ts';
+import { labelled } from '../system/columns.ts';
+import { describeHold, type Hold, readHold } from '../system/keep-awake.ts';
+import { count } from '../system/text.ts';
+import { describeWindows, forecast, readWindows, WINDOW_NAMES } from '../usage/windows.ts';
+
+type Status = {
+  windows: Record<string, { percent: number; resetsAt: string } | null>;
+  /** When a limit strikes, if use goes on at its present rate. */
+  limitAt: string | null;
+  budget: BudgetStatus | null;
+  /** The session's live job, else the next of any session, else the session's last. */
+  job: Summary | null;
+  ownJob: boolean;
+  /** The session's job that has ended, if `job` is another's. */
+  lastJob: Summary | null;
+  liveJobs: number;
+  awake: Hold | null;
+};
+
+export function statusOf(session: Session | undefined, now: number): Status {
+  const live = liveJobs().filter((job) => !endIfCalledOff(job, now));
+  const own = session && entryOfSession(session.id);
+  const entry = own && (!own.verdict || !live[0]) ? own : live[0] && readEntry(live[0].id);
+  const holds = live.flatMap(({ id }) => readHold(jobDir(id)) ?? []);
+  const windows = readWindows(now);
+  const strike = forecast(now);
+  const iso = (at: number): string => new Date(at).toISOString();
+  return {
+    windows: Object.fromEntries(
+      WINDOW_NAMES.map((name) => {
+        const window = windows[name];
+        return [name, window ? { percent: window.percent, resetsAt: iso(window.resetsAt) } : null];
+      }),
+    ),
+    limitAt: strike ? iso(strike.at) : null,
+    budget: (session && budgetStatus(session)) ?? null,
+    job: entry ? summarize(entry) : null,
+    ownJob: entry !== undefined && entry === own,
+    lastJob: own && own !== entry && isNews(own) ? summarize(own) : null,
+    liveJobs: live.length,
+    awake: holds.find(({ held }) => held) ?? holds[0] ?? null,
+  };
+}
+
+export function describeStatus(
+  { budget, job, ownJob, lastJob, liveJobs: live, awake }: Status,
+  now: number,
+  width?: number,
+): string {
+  const usage = describeWindows(now);
+  const sections = {
+    Usage:
+      usage.length > 0 ? usage : ['No figures yet. Claude Code reports them to the status line of a subscription.'],
+    Budget: [budget ? describeBudget(budget) : 'None.'],
+    Last: lastJob ? [describeJob(lastJob, now)] : [],
+    Job: job
+      ? [describeJob(job, now), `${ownJob ? '' : `In ${basename(job.project ?? '-')}: `}${job.task ?? ''}`]
+      : ['None. /overtime schedules one.'],
+    Others: live > 1 ? [`${count(live - 1, 'more job')}: overtime-ctl list`] : [],
+    Awake: [awake ? describeHold(awake, now) : 'Not held awake.'],
+  };
+  return labelled(Object.entries(sections), width);
+}
+
+function describeJob(job: Summary, now: number): string {
+  const { id, state, reason } = job;
+  if (state === 'waiting') return `${id} resumes at ${momentOf(job, now)}${reason ? `, because ${reason}` : ''}.`;
+  if (state === 'watching') return `${id} is standing by, because ${reason}.`;
+  if (state === 'running') return `${id} is running. Watch it: overtime-ctl logs -f ${id}`;
+  return `${id} ended as ${state} at ${momentOf(job, now)}. ${job.outcome}`;
+}
