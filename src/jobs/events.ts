@@ -34,6 +34,7 @@ const JobEvent = v.variant('type', [
   v.object({ type: v.literal('snapshot'), at, name: text }),
   v.object({ type: v.literal('checkpoint'), at, sha: text, leftOut: v.array(text) }),
   Refusal,
+  v.object({ type: v.literal('reply'), at, text }),
   v.object({ type: v.literal('verify'), at, command: text, failure: v.optional(text) }),
   v.object({ type: v.literal('killed'), at, command: text, unfinished: v.boolean() }),
   v.object({ type: v.literal('warning'), at, text }),

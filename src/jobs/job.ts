@@ -143,6 +143,20 @@ export const Job = v.object({
   task: v.object({ summary: text, text, given: v.boolean() }),
   /** The last limit that the job has planned for, and when it struck. */
   limit: v.optional(v.object({ ...Limit.entries, at: time })),
+  /** A branch of the job's own. */
+  branch: v.optional(
+    v.object({
+      name: text,
+      /** The user's branch, which it starts from and is to be merged into. */
+      from: v.optional(text),
+      /** The commit that it starts at, once it is made. */
+      base: v.optional(text),
+      /** A task's own work tree, and the user's checkout. `project` and `tree` move there before the first attempt. */
+      worktree: v.optional(v.object({ path: text, checkout: text })),
+    }),
+  ),
+  /** The ended job that `start` or `reply` has this one go on from. */
+  continues: v.optional(text),
   setup: Setup,
   terms: Terms,
   /** Paths of the fields, such as `task.text`, that have a secret blanked out. */

@@ -41,6 +41,7 @@ export const TABLE = {
     'What an automatic job may do: what its session could, or what `/overtime` allows.',
     { stricter: (mine, theirs) => (theirs === 'session' ? theirs : mine) },
   ),
+  branch: setting(kind.flag, false, 'Give a resumed session a branch of its own.', { stricter: either }),
   fallbackModel: optional(kind.line, 'The model that a job goes on with at a per-model limit.'),
   allow: setting(kind.sentences, [], 'Commands that wipe data, and that the guard lets through all the same.'),
   confine: setting(kind.flag, true, "Keep a run's commands from writing outside the project.", { stricter: either }),

@@ -19,6 +19,7 @@ export type JobFlags = {
   reserve?: string;
   onFailure?: string;
   verify?: string;
+  branch?: string | true;
   fallbackModel?: string;
   allow?: string[];
   writable?: string[];
@@ -55,6 +56,7 @@ export function withJobOptions(command: Command): Command {
     .option('--reserve <percent>', 'leave this much of the usage window, such as 20%')
     .option('--on-failure <choice>', 'if the checkpoint commit fails: stop, warn-and-continue or cleanup-and-exit')
     .option('--verify <command>', 'a command, in quotes, that must pass before the job is done')
+    .option('--branch [name]', 'work on a branch of its own')
     .option('--fallback-model <model>', 'go on with this model at a per-model limit')
     .option('--allow <command>', 'let this command wipe data; may be repeated', collect)
     .option('--writable <folder>', 'let commands write there too; may be repeated', collect)
@@ -84,6 +86,7 @@ export function requestFrom(words: string[], flags: JobFlags, now: number): Omit
     reserve: given(flags.reserve, parsePercent),
     onFailure: given(flags.onFailure, TABLE.onFailure.kind.parse),
     verify: given(flags.verify, line.parse),
+    branch: flags.branch,
     fallbackModel: given(flags.fallbackModel, line.parse),
     allow: flags.allow?.map(line.parse),
     writable: flags.writable?.map((folder) => resolve(program.parse(folder))),
