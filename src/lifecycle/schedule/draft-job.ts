@@ -42,6 +42,7 @@ export type JobRequest = {
   reserve?: number;
   onFailure?: Terms['onFailure'];
   verify?: string;
+  branch?: string | true;
   fallbackModel?: string;
   allow?: string[];
   confine?: boolean;
