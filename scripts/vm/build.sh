@@ -1,11 +1,11 @@
 #!/bin/bash
-# usage: build.sh DIR   Makes DIR/{root.img,vmlinuz,initrd}: this machine's Debian release with systemd, logind,
+# usage: build.sh SUITE DIR   Makes DIR/{root.img,vmlinuz,initrd}: that Debian release with systemd, logind,
 # polkit and git, this machine's Node, and an ordinary user, `dev`. Needs root.
 set -euo pipefail
-dir=$1 root=$1/root
-suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
-mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Codename: $suite" | sed -n 1p)
-[ -n "$mirror" ] || { echo "apt knows no Debian mirror for $suite. Run apt-get update." >&2; exit 1; }
+suite=$1 dir=$2 root=$2/root
+own=$(. /etc/os-release && echo "$VERSION_CODENAME")
+mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Codename: $own" | sed -n 1p)
+[ -n "$mirror" ] || { echo "apt knows no Debian mirror for $own. Run apt-get update." >&2; exit 1; }
 
 mkdir -p "$dir"
 mmdebstrap --quiet --variant=essential \

@@ -23,8 +23,11 @@ disarm() {
 # Does not return.
 clean() {
   drop_permissions
-  if held=$(cat "$dir/secrets-path" 2>/dev/null); then rm -f -- "$held" "${held%/*}/.${held##*/}".*.tmp; fi
-  rm -f "$dir/secrets-path" "$dir/env.json" "$dir"/.env.json.*.tmp
+  # A parked task gives up only its timer and lock. The job ahead of it arms it again.
+  if [ -e "$dir/final" ] || [ ! -e "$dir/parked" ]; then
+    if held=$(cat "$dir/secrets-path" 2>/dev/null); then rm -f -- "$held" "${held%/*}/.${held##*/}".*.tmp; fi
+    rm -f "$dir/secrets-path" "$dir/env.json" "$dir"/.env.json.*.tmp
+  fi
   case $scheduler in
   systemd)
     # Stopping the timer waits for the very service that this runs in. The other must be gone before its file is.

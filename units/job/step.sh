@@ -87,11 +87,12 @@ after_systemd() {
   fi
 }
 
-# $1 is the step's exit status. Does not return if the job has ended.
+# $1 is the step's exit status. Does not return if the job has ended or is parked.
 after_step() {
   drop_permissions
   rm -f "$dir/stepping"
   [ ! -e "$dir/final" ] || conclude
+  [ ! -e "$dir/parked" ] || clean
   # A step that leaves with its time already past would never be started again.
   if [ "$1" = 0 ] && ! due_within -1; then
     rm -f "$dir/failures"
