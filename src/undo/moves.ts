@@ -72,6 +72,11 @@ export function aliveUntil(id: string): number {
   return changedAt(movesFile(id)) + PULSE;
 }
 
+export function isUndone(id: string): boolean {
+  const last = readMoves(id)?.at(-1);
+  return last?.by === 'undo' && !last.open;
+}
+
 export function isWork({ by }: Move): boolean {
   return by === 'checkpoint' || by === 'attempt';
 }
