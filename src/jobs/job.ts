@@ -115,6 +115,10 @@ const Run = v.object({
   /** Which secrets an attempt had only a placeholder for. */
   lostSecrets: v.optional(text),
   lastMessage: v.optional(text),
+  /** What the agent asked, if its last attempt signed off as blocked. */
+  question: v.optional(text),
+  /** Files that it had changed and not committed when it said done. */
+  uncommitted: v.optional(v.array(text)),
 });
 
 export const Job = v.object({

@@ -85,11 +85,13 @@ export async function attempt(
     const changed = before === undefined ? seen.toolCalls > readRefusals(id).length : before !== after;
     const halt = runHalt(id) ?? (seen.result?.subtype === 'error_max_budget_usd' ? allowance?.spent() : undefined);
     const unloggedUsd = Math.max(0, seen.usd - (meter(job.run.session.transcript).usd - meteredBefore.usd));
+    const { signOff, rest } = readSignOff(redact(seen.lastText));
     const run: Run = {
       ...job.run,
       unloggedUsd: (job.run.unloggedUsd ?? 0) + unloggedUsd,
       lostSecrets: loss ?? job.run.lostSecrets,
-      lastMessage: seen.lastText ? clip(redact(readSignOff(seen.lastText).rest), 8000) : job.run.lastMessage,
+      lastMessage: seen.lastText ? clip(rest, 8000) : job.run.lastMessage,
+      question: signOff?.says === 'blocked' ? signOff.detail || clip(rest, 1000) : undefined,
     };
     const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed);
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));

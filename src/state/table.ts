@@ -86,6 +86,7 @@ export const SHARED_FILES = {
   installs: ["Claude Code's `settings.json` as it was before `install`", 'Receipt', 'command', 'until used'],
   usage: ["Each login's last known usage windows", 'JSON', 'any', 'kept'],
   unread: ['The jobs whose outcome has not been shown', 'text', 'scheduling', 'until used'],
+  'night.html': ['The last `report --all`, as a page', 'text', 'command', 'keepDays'],
   pruned: ['When old jobs were last deleted', 'empty', 'any', 'kept'],
   claim: ['Held while a job claims its work tree', 'lock', 'step', 'until used'],
   install: ['Held during `install` and `uninstall`', 'lock', 'command', 'until used'],

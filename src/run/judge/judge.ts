@@ -1,3 +1,4 @@
+import { uncommitted as uncommittedIn } from '../../git/repository.ts';
 import { type Ending, isCutShort } from '../../jobs/decide/after-attempt.ts';
 import { type Refusal, readRefusals, recordEvent } from '../../jobs/events.ts';
 import { commits, isReadOnly, type Run, type StartedJob } from '../../jobs/job.ts';
@@ -32,7 +33,10 @@ async function weigh(job: StartedJob, said: Ending, context: Context): Promise<A
   if (refused || said.how !== 'done' || isReadOnly(job)) return { ending: refused ?? said, run: job.run };
 
   const { uncommitted, altered } = await workSoFar(job, context.env);
-  const run = { ...job.run, changedTests: await testsAmong(altered, job, context.env) };
+  // A file that the user had left uncommitted is not the agent's to commit, but holds its work all the same.
+  const own = new Set([...uncommitted, ...altered]);
+  const left = (await uncommittedIn(job.tree.top, context.env)).map(({ path }) => path).filter((path) => own.has(path));
+  const run = { ...job.run, changedTests: await testsAmong(altered, job, context.env), uncommitted: left };
   const objection = uncommittedWork(job, uncommitted);
   if (objection || !job.terms.verify) return { ending: objection ?? said, run };
   return verify({ ...job, run }, job.terms.verify, said, context);
