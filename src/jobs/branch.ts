@@ -6,6 +6,10 @@ import { type Entry, jobIds, readEntry } from './store.ts';
 
 export type Branch = NonNullable<Job['branch']>;
 
+export function ownBranchName(id: string): string {
+  return `overtime-${id}`;
+}
+
 /** Where the user works, also for a task that has a work tree of its own. */
 export function checkoutOf({ branch, tree }: Job): string {
   return branch?.worktree?.checkout ?? tree.top;

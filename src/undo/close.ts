@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Repository } from '../git/git.ts';
+import { ask, type Repository } from '../git/git.ts';
 import { isOwnFile } from '../git/own-files.ts';
 import { lookAt, type RawPath } from '../git/paths.ts';
 import { differences } from '../snapshots/differences.ts';
@@ -17,7 +17,8 @@ import { DETACHED, headIn, movedRefs, type Position, readPosition, readReflog } 
 export async function closed(project: Project, move: Move, reason: string): Promise<Move> {
   const after = await snapshotOf(project, reason);
   const repo = await repositoryOf(project);
-  const [to, files] = await Promise.all([repo && readPosition(repo), filesBetween(project, move.before, after)]);
+  const [now, files] = await Promise.all([repo && readPosition(repo), filesBetween(project, move.before, after)]);
+  const to = repo && move.from && now ? await withForeignRefs(repo, move.from, now) : now;
   const commits = repo && move.from && to ? await commitsMade(repo, move.from, to) : [];
   return { ...move, after: after.name, to, commits, files, open: false };
 }
@@ -73,6 +74,23 @@ export function snapshotNamed(project: Project, name: string): Snapshot {
   const snapshot = findSnapshot(project, name);
   if (snapshot) return snapshot;
   throw new Failure(`Snapshot ${name} is gone. \`overtime-ctl restore\` in the project lists those that are left.`);
+}
+
+/**
+ * A linked work tree shares its branches and tags with the checkout, where the user may be at work meanwhile. A ref
+ * that now leads where this tree has never stood, or is a new name for an old commit, is theirs.
+ */
+async function withForeignRefs(repo: Repository, from: Position, to: Position): Promise<Position> {
+  const others = movedRefs(from, to).filter((ref) => to.tips[ref] && ref !== from.branch && ref !== to.branch);
+  if (repo.gitDir === repo.commonDir || others.length === 0) return to;
+  const visited = new Set((await readReflog(repo, 'HEAD')).map(({ sha }) => sha));
+  const old = new Set(Object.values(from.tips));
+  const foreign: string[] = [];
+  for (const ref of others) {
+    const tip = (await ask(repo, ['rev-parse', '--quiet', '--verify', `${ref}^{commit}`])) ?? '';
+    if (!visited.has(tip) || (!from.tips[ref] && old.has(tip))) foreign.push(ref);
+  }
+  return { ...to, elsewhere: [...to.elsewhere, ...foreign] };
 }
 
 async function positionAt(

@@ -77,6 +77,11 @@ export function isUndone(id: string): boolean {
   return last?.by === 'undo' && !last.open;
 }
 
+/** The index of the last undo that was not taken back, or -1. */
+export function lastUndoIn(moves: Move[]): number {
+  return moves.findLastIndex((move, index) => move.by === 'undo' && moves[index + 1]?.by !== 'redo');
+}
+
 export function isWork({ by }: Move): boolean {
   return by === 'checkpoint' || by === 'attempt';
 }

@@ -20,6 +20,8 @@ export type Outcome = Asked & {
   checkpoint: 'dropped' | 'stays' | null;
   /** What was left as it is, and why. */
   left: { conflicts: string[]; unclaimed: string[]; unsaved: string[] };
+  /** What became of a task's work tree. */
+  notes?: string[];
 };
 
 type Background = { plan: Plan; wanted: Move[]; unsaved: string[] };
@@ -99,6 +101,7 @@ export function describeOutcome(outcome: Outcome): string {
       : []),
     ...(checkpoint ? [checkpoints[checkpoint]] : []),
     ...leftAlone,
+    ...(outcome.notes ?? []),
     dryRun
       ? 'This was a dry run. Nothing was changed.'
       : action === 'undo'

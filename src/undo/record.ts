@@ -7,7 +7,7 @@ import { findSnapshot } from '../snapshots/store.ts';
 import { snapshotOf } from '../snapshots/take.ts';
 import { messageOf } from '../system/errors.ts';
 import { closed, closedLate } from './close.ts';
-import { aliveUntil, type Move, markAlive, PULSE, readMoves, saveMoves } from './moves.ts';
+import { aliveUntil, isWork, lastUndoIn, type Move, markAlive, PULSE, readMoves, saveMoves } from './moves.ts';
 import { headIn, readPosition } from './position.ts';
 import { releasedMoves } from './released.ts';
 import { projectOf } from './same-project.ts';
@@ -53,6 +53,14 @@ export async function recordMove<T>(
       clearInterval(pulse);
     }
   }
+}
+
+/** A job that goes on from an earlier one starts with what that one did, so that one report and one undo cover both. */
+export async function inheritMoves(job: Job, earlier: Job, env: NodeJS.ProcessEnv): Promise<void> {
+  if (readMoves(job.id) || earlier.tree.top !== job.tree.top) return;
+  const moves = await settledMoves(earlier, projectOf(earlier, env));
+  const standing = moves.slice(lastUndoIn(moves) + 1).filter(isWork);
+  if (standing.length > 0) saveMoves(job.id, standing);
 }
 
 /** After a crash. What a commit hook had done to the files by then is put back, or it would pass for the user's work. */

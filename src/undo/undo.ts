@@ -10,7 +10,7 @@ import { Failure, messageOf } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { waitFor } from '../system/wait.ts';
 import { applyGit, commitRevert, confirmRefs } from './apply-git.ts';
-import { aliveUntil, isWork, type Move, movesFile, readMoves, saveMoves } from './moves.ts';
+import { aliveUntil, isWork, lastUndoIn, type Move, movesFile, readMoves, saveMoves } from './moves.ts';
 import { type Outcome, outcomeOf } from './outcome.ts';
 import { type Plan, type Present, planReversal } from './plan.ts';
 import { itemsNow } from './plan-files.ts';
@@ -45,7 +45,7 @@ export async function undoJob(entry: Entry, options: UndoOptions, env = process.
         `No snapshot holds the project as it was before job ${job.id}. To revert its commits, see: overtime-ctl report ${job.id}`,
       );
     }
-    const undoneAt = moves.findLastIndex((move, index) => move.by === 'undo' && moves[index + 1]?.by !== 'redo');
+    const undoneAt = lastUndoIn(moves);
     const isUndone = undoneAt === moves.length - 1;
     if (isUndone !== (by === 'redo')) return { ...outcomeOf(asked), already: true };
 

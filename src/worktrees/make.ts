@@ -7,6 +7,7 @@ import type { Branch } from '../jobs/branch.ts';
 import type { Job } from '../jobs/job.ts';
 import { Failure } from '../system/errors.ts';
 import { hasCommit } from '../undo/graph.ts';
+import { readMoves } from '../undo/moves.ts';
 import { copyIncluded } from './included.ts';
 import { register, registered, withWorktreeLock } from './register.ts';
 
@@ -52,7 +53,7 @@ async function makeWorktree(job: Job, { name, from, base, worktree }: Made, env:
   if (!existsSync(join(path, '.git'))) {
     // Git still lists one whose folder was deleted by hand.
     await ask(checkout, ['worktree', 'remove', '--force', '--force', path]);
-    const last = job.tree.top === path ? job.tree.head : undefined;
+    const last = readMoves(job.id)?.at(-1)?.to?.tips[`refs/heads/${name}`];
     const start = last && (await hasCommit(checkout, last)) ? last : base;
     const where = (await tipOf(checkout, name)) ? [path, name] : ['--no-track', '-b', name, path, start];
     await git(checkout, ['worktree', 'add', '--quiet', '--no-checkout', ...where]);

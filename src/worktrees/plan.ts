@@ -5,7 +5,7 @@ import { ask, git, locate, type Repository } from '../git/git.ts';
 import { isOwnFile, TASK_TREES } from '../git/own-files.ts';
 import { parentsOf, shown } from '../git/paths.ts';
 import { readStatus } from '../git/status.ts';
-import { type Branch, checkoutOf } from '../jobs/branch.ts';
+import { type Branch, checkoutOf, ownBranchName } from '../jobs/branch.ts';
 import { isReadOnly, type Job } from '../jobs/job.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { liveJobs } from '../jobs/store.ts';
@@ -34,7 +34,7 @@ export async function planBranch(job: Job, wish: Wish): Promise<Planned> {
     if (typeof wish.branch === 'string') throw new Failure(`It cannot have a branch: ${cause}. Leave out --branch.`);
     return { job, notes: [`It works in place, with no branch of its own: ${cause}.`] };
   }
-  const name = typeof wish.branch === 'string' ? await freeName(repo, wish.branch, job) : `overtime-${job.id}`;
+  const name = typeof wish.branch === 'string' ? await freeName(repo, wish.branch, job) : ownBranchName(job.id);
   const branch = { name, from: job.tree.branch };
   if (!wish.worktree) return { job: { ...job, branch }, notes: [] };
 

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { entryToUndo } from '../../undo/choose.ts';
 import { describeOutcome } from '../../undo/outcome.ts';
-import { type UndoOptions, undoJob } from '../../undo/undo.ts';
+import type { UndoOptions } from '../../undo/undo.ts';
+import { undoWhole } from '../../worktrees/undo.ts';
 import { show } from '../output.ts';
 
 export function define(command: Command): void {
@@ -12,6 +13,6 @@ export function define(command: Command): void {
     .option('--skip-conflicts', 'leave the files that you changed too, and take back the rest')
     .option('--json', 'print JSON')
     .action(async (id: string | undefined, options: UndoOptions & { json?: boolean }) => {
-      show(await undoJob(entryToUndo(id, process.cwd()), options), options.json, describeOutcome);
+      show(await undoWhole(entryToUndo(id, process.cwd()), options), options.json, describeOutcome);
     });
 }

@@ -1,6 +1,8 @@
 import { type HookInput, type HookReply, stop, tellAgent } from '../../claude/hooks/payloads.ts';
 import { commitsSinceSync } from '../../git/commit-count.ts';
 import { commits, type Job } from '../../jobs/job.ts';
+import { takeReplies } from '../../jobs/replies.ts';
+import { repliesFor } from '../../run/briefing/prompt.ts';
 import { jobFile } from '../../state/paths.ts';
 import { writeOnce } from '../../system/files.ts';
 import { respond } from '../shared/respond.ts';
@@ -11,11 +13,22 @@ const COMMITS_PER_CHECK = 3;
 // PostToolBatch in a run.
 respond((input) => {
   const job = runningJob();
-  return stopAtCap(job, input) ?? driftCheck(job, input);
+  return stopAtCap(job, input) ?? tell(input, [driftCheck(job, input), newReplies(job, input)]);
 }, stop);
 
+function tell(input: HookInput, news: (string | undefined)[]): HookReply | undefined {
+  const text = news.filter(Boolean).join('\n\n');
+  return text ? tellAgent(input, `overtime: ${text}`) : undefined;
+}
+
+/** The subagent at work hears them too, since its manager's next step may be an hour away. */
+function newReplies({ id }: Job, input: HookInput): string | undefined {
+  const replies = takeReplies(id, input.agent_id ? 'subagent' : 'manager');
+  return replies.length > 0 ? repliesFor(replies) : undefined;
+}
+
 /** Shows the task again at every third commit: once to the subagent that made it, and once to the manager. */
-function driftCheck(job: Job, input: HookInput): HookReply | undefined {
+function driftCheck(job: Job, input: HookInput): string | undefined {
   const mayHaveCommitted = input.tool_calls?.some(
     ({ tool_name, tool_input }) =>
       tool_name === 'Agent' || (tool_name === 'Bash' && /git|commit/.test(JSON.stringify(tool_input))),
@@ -25,6 +38,6 @@ function driftCheck(job: Job, input: HookInput): HookReply | undefined {
   const round = Math.floor(made / COMMITS_PER_CHECK);
   const mark = jobFile(job.id, `anchor-${round}-${input.agent_id ? 'subagent' : 'manager'}`);
   if (round === 0 || !writeOnce(mark, '', { durable: false })) return undefined;
-  const advice = 'Check the work against the task, and turn back if it has drifted.';
-  return tellAgent(input, `overtime: this run has made ${made} commits. ${advice}\n<task>\n${job.task.text}\n</task>`);
+  const advice = "Check the work against the task and the user's replies, and turn back if it has drifted.";
+  return `this run has made ${made} commits. ${advice}\n<task>\n${job.task.text}\n</task>`;
 }

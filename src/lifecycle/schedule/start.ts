@@ -1,5 +1,7 @@
 import { claudeDir } from '../../claude/config/folders.ts';
+import { ownBranchName } from '../../jobs/branch.ts';
 import { currentSession, type Job } from '../../jobs/job.ts';
+import { addReply, readReplies, storeReply } from '../../jobs/replies.ts';
 import { type Entry, readJob } from '../../jobs/store.ts';
 import { describeLoss, lostVariables } from '../../run/briefing/lost-secrets.ts';
 import { type Environment, endedEnvironment, isPartOfLogin, neverStored } from '../../run/environment.ts';
@@ -7,6 +9,8 @@ import { schedulerNamed } from '../../schedulers/choose.ts';
 import { jobFile } from '../../state/paths.ts';
 import { Failure } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
+import { isWithin } from '../../system/paths.ts';
+import { withWorktree } from '../../worktrees/make.ts';
 import type { Scheduled } from './arm.ts';
 import { optionsOf, scheduleJob } from './schedule.ts';
 
@@ -17,18 +21,44 @@ const OF_THIS_SHELL = /^(HOME|XDG_(STATE_HOME|RUNTIME_DIR)|DBUS_SESSION_BUS_ADDR
 export async function startJob({ id, state, verdict }: Entry): Promise<Scheduled | undefined> {
   const job = readJob(id);
   if (state === 'running') throw new Failure(`Job ${id} is already running. Watch it: overtime-ctl logs -f ${id}`);
-  if (verdict) return again(job, Date.now());
+  if (verdict) return startAgain(job);
   writeAtomic(jobFile(id, 'start-now'), '');
   await (await schedulerNamed(job.scheduler)).kick(id);
   return undefined;
 }
 
-async function again(job: Job, now: number): Promise<Scheduled> {
+/** Has an ended job go on now under a new id, in its conversation and on its branch, with `reply` if there is one. */
+export async function startAgain(job: Job, reply?: string): Promise<Scheduled> {
+  const now = Date.now();
   const notes = adoptEnvironment(job);
   const live = { permissionMode: job.setup.permissionMode };
-  const request = { ...optionsOf(job, now), session: currentSession(job), origin: job.origin, when: now, live };
-  const scheduled = await scheduleJob(request);
+  const options = { ...optionsOf(job, now), branch: branchWishOf(job) };
+  const request = { ...options, session: currentSession(job), origin: job.origin, when: now, live };
+  const amend = (draft: Job): Job => {
+    for (const earlier of readReplies(job.id)) storeReply(draft.id, earlier);
+    if (reply) addReply(draft.id, reply);
+    return { ...draft, ...inWorktreeOf(job, draft), continues: job.id };
+  };
+  const scheduled = await withWorktree(job, process.env, () => scheduleJob(request, false, amend));
   return { ...scheduled, notes: [...notes, ...scheduled.notes] };
+}
+
+/** A branch that has been made comes with the conversation. */
+function branchWishOf({ id, branch }: Job): string | true | undefined {
+  if (!branch || branch.base) return undefined;
+  return branch.name === ownBranchName(id) ? true : branch.name;
+}
+
+/** A draft made in a task's work tree has seen neither the checkout's own settings nor the folder that the task began in. */
+function inWorktreeOf({ branch, project, terms, setup }: Job, draft: Job): Partial<Job> {
+  if (branch?.worktree?.path !== draft.tree.top) return {};
+  const { launch, addedDirs, allowRules } = setup;
+  return {
+    branch,
+    project: isWithin(project, draft.tree.top) ? project : draft.project,
+    terms: { ...terms, until: draft.terms.until, reserve: draft.terms.reserve },
+    setup: { ...draft.setup, launch, addedDirs, allowRules },
+  };
 }
 
 /** Makes the job's environment this process's, from which a new job is drafted. Returns what the user should know. */

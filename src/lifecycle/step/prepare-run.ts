@@ -6,6 +6,7 @@ import type { Session } from '../../claude/sessions/session.ts';
 import { copySession } from '../../claude/transcript/copy.ts';
 import { isHomeOrAbove } from '../../git/git.ts';
 import { inspect, uncommitted } from '../../git/repository.ts';
+import { earlierOf } from '../../jobs/branch.ts';
 import { finish, type Next } from '../../jobs/decide/next.ts';
 import { recordEvent } from '../../jobs/events.ts';
 import { dropGoalBudget } from '../../jobs/goal-budget.ts';
@@ -18,6 +19,7 @@ import {
   type Run,
   type StartedJob,
 } from '../../jobs/job.ts';
+import { takeReplies } from '../../jobs/replies.ts';
 import { writeNote } from '../../jobs/session-notes.ts';
 import { meter } from '../../meter/meter.ts';
 import { historyOf, taskOf } from '../../run/briefing/task.ts';
@@ -26,28 +28,35 @@ import type { Snapshot } from '../../snapshots/store.ts';
 import { takeSnapshot } from '../../snapshots/take.ts';
 import { Failure, messageOf } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import { recordMove } from '../../undo/record.ts';
+import { inheritMoves, recordMove } from '../../undo/record.ts';
 import { confirmProject } from '../../undo/same-project.ts';
+import { enterWorktree, switchBack, switchToBranch } from '../../worktrees/enter.ts';
 import { chooseModel } from './choose-model.ts';
+
+type Checkpointed = Pick<Run, 'leftOut' | 'checkpointFailure'>;
 
 const CHECKPOINT_MESSAGE = 'Checkpoint before an unattended run';
 
-/** Snapshots the work, makes the checkpoint and takes the session over. A failed checkpoint may end the job instead. */
+/** Enters the work tree, snapshots, makes the checkpoint and takes the session over. A failed checkpoint may end the job instead. */
 export async function prepareRun(
   waiting: Job,
   on: 'session' | 'copy',
   env: Environment,
   now: number,
 ): Promise<StartedJob | Next> {
-  await confirmProject(waiting, env);
-  const job = waiting.run ? waiting : refreshed(waiting);
+  const placed = await enterWorktree(waiting, env);
+  await confirmProject(placed, env);
+  let job = placed.run ? placed : refreshed(placed);
   const snapshot = await saveWork(job, 'before an unattended run', env).catch((error: unknown) => {
     if (job.tree.noSnapshot) return undefined;
     throw new Failure(`The snapshot failed, so nothing was run. ${messageOf(error)}`);
   });
   let run = job.run;
   if (!run) {
-    const made = await makeCheckpoint(job, env);
+    const earlier = earlierOf(job)?.job;
+    if (earlier) await inheritMoves(job, earlier, env);
+    const { begun, ...made } = await begin(job, env);
+    job = begun;
     const cause =
       made.checkpointFailure &&
       `The checkpoint commit failed, so nothing was run and your files are as you left them. ${made.checkpointFailure}`;
@@ -68,6 +77,8 @@ export async function prepareRun(
   const unsaved = snapshot?.skipped.map((path) => join(job.tree.top, path));
   const session = await takeOver(job, on);
   dropGoalBudget(job.terms, session.id);
+  // The attempt's prompt will have them.
+  takeReplies(job.id);
   return chooseModel({ ...job, run: { ...run, unsaved, session } }, now);
 }
 
@@ -100,9 +111,22 @@ function refreshed(job: Job): Job {
   return { ...job, origin, task, setup: { ...job.setup, permissionMode: mode.name, model, effort, addedDirs } };
 }
 
-async function makeCheckpoint(job: Job, env: Environment): Promise<Pick<Run, 'leftOut' | 'checkpointFailure'>> {
+/** The switch to the job's branch and the checkpoint on it are one move, which an undo takes back together. */
+async function begin(job: Job, env: Environment): Promise<Checkpointed & { begun: Job }> {
+  // A new work tree has nothing to commit.
+  const isNew = job.branch?.worktree && !job.continues;
+  if (isNew || !(commits(job) || job.branch)) return { begun: job, leftOut: [] };
+  return recordMove(job, 'checkpoint', env, async () => {
+    const begun = await switchToBranch(job, env);
+    const made = await makeCheckpoint(begun, env);
+    if (made.checkpointFailure && job.terms.onFailure !== 'warn-and-continue') await switchBack(job, begun, env);
+    return { ...made, begun };
+  });
+}
+
+async function makeCheckpoint(job: Job, env: Environment): Promise<Checkpointed> {
   if (!commits(job)) return { leftOut: [] };
-  const made = await recordMove(job, 'checkpoint', env, () => checkpoint(job.project, CHECKPOINT_MESSAGE, env));
+  const made = await checkpoint(job.project, CHECKPOINT_MESSAGE, env);
   if (made.outcome === 'failed') {
     const checkpointFailure = oneLine(made.reason, 500);
     recordEvent(job.id, { type: 'warning', text: `The checkpoint commit failed. ${checkpointFailure}` });

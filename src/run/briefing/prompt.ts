@@ -1,4 +1,5 @@
 import { commits, isReadOnly, type Job } from '../../jobs/job.ts';
+import { readReplies } from '../../jobs/replies.ts';
 
 /** How every prompt of ours begins, so that none is later taken for a request of the user's. */
 export const PROMPT_MARK = '[overtime]';
@@ -7,16 +8,19 @@ export const PROMPT_MARK = '[overtime]';
 export function promptFor(job: Job, pause?: string, resumeNote?: string, loss?: string): string {
   const { attempts = 1, leftOut = [], checkpointFailure, feedback } = job.run ?? {};
   const { verify } = job.terms;
+  const replies = readReplies(job.id);
+  const opening = job.queue && !job.continues ? 'This session has been started' : 'This session has been resumed';
   return [
     attempts === 1
-      ? `${PROMPT_MARK} This session has been resumed unattended. Carry the task below through to its end.`
+      ? `${PROMPT_MARK} ${opening} unattended. Carry the task below through to its end.`
       : `${PROMPT_MARK} ${feedback ?? `The run was paused${pause ? ` (${pause})` : ''}.`}\n\nGo on with the task below.`,
     `<task>\n${job.task.text}\n</task>`,
+    replies.length > 0 && repliesFor(replies),
     resumeNote &&
       `A usage limit cut work short. These notes are from .claude/RESUME.md:\n<notes>\n${resumeNote}\n</notes>`,
     isReadOnly(job)
       ? 'The session is in plan mode. Finish the plan and give it in your last message.'
-      : 'First find out what is already done, and do not repeat it. Then act as the manager: give one piece at a time to one subagent, wait for it, and check its work before the next. Follow the rules in your system prompt.',
+      : 'First find out what is already done, and do not repeat it. A small task, or what a reply asks for, needs no subagents: do it yourself. For a large one, act as the manager: give one piece at a time to one subagent, wait for it, and check its work before the next. Follow the rules in your system prompt.',
     commits(job) &&
       checkpointFailure &&
       `The checkpoint commit failed, so the user's work is uncommitted. Keep it. The cause: ${checkpointFailure}`,
@@ -30,6 +34,11 @@ export function promptFor(job: Job, pause?: string, resumeNote?: string, loss?: 
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+export function repliesFor(replies: string[]): string {
+  const quoted = replies.map((text) => `<reply>\n${text}\n</reply>`).join('\n');
+  return `The user has replied. Where a reply differs from the task or from an earlier reply, it holds. Act on what you have not yet.\n${quoted}`;
 }
 
 export type SignOff = { says: 'done' | 'blocked' | 'more'; detail: string };

@@ -1,6 +1,7 @@
 import { confinementRule } from '../../confine/wording.ts';
 import { commits, isReadOnly, type Job, type Terms } from '../../jobs/job.ts';
 import { redact } from '../../secrets/redact.ts';
+import { branchRule } from '../../worktrees/wording.ts';
 
 const AFTER_FAILURE: Record<Terms['onFailure'], string> = {
   stop: 'stop, and report that you are blocked and why',
@@ -27,6 +28,7 @@ export function rulesFor(job: Job): string {
     commits(job) &&
       'At every third commit overtime shows you the task again. Check the work against it, and turn back if it has drifted.',
     `Never push. Finish this task only, inside ${top}.`,
+    branchRule(job),
     writes && confinementRule(job),
     !writes && 'The session is in plan mode: read and plan, but change nothing.',
     ...job.terms.rules,
@@ -34,7 +36,7 @@ export function rulesFor(job: Job): string {
 
   return `# Unattended run
 
-The user is away and cannot answer. Make the reasonable choice and note it. When a call is refused, do not reach the same end by another route. To wait for a slow command, the main agent gives it run_in_background and ends its turn with no OVERTIME line, and is woken when it ends. A subagent sees its commands through before it reports. What still runs when you finish is stopped.
+The user is away and cannot answer. Make the reasonable choice and note it. If they do write, overtime passes that on in <reply> tags, in its prompt or as a hook's context. When a call is refused, do not reach the same end by another route. To wait for a slow command, the main agent gives it run_in_background and ends its turn with no OVERTIME line, and is woken when it ends. A subagent sees its commands through before it reports. What still runs when you finish is stopped.
 
 ## Rules
 
