@@ -12,6 +12,7 @@ const VERBS = {
   logs: 'Show what a run did, as text',
   report: 'Show the morning report',
   start: 'Run a job now',
+  reply: 'Answer a job that has stopped, or steer one that waits or runs',
   cancel: 'Stop jobs and remove what they set up',
   cleanup: 'Sweep up leftovers and old jobs',
   undo: 'Take back what a job did',

@@ -4,7 +4,7 @@ import { findSecrets } from './text.ts';
 
 /** Fields that say where or which, and that programs read back. */
 const IDENTIFIER =
-  /(^|\.)(id|sessionId|type|state|project|top|transcript|claude|configDir|folder|branch|head|base|sha|snapshot|fingerprint|path|(addedDirs|writable|leftOut|unsaved)\.\d+)$/;
+  /(^|\.)(id|sessionId|type|state|project|top|transcript|claude|configDir|folder|branch(\.(name|from))?|checkout|continues|head|base|sha|snapshot|fingerprint|path|(addedDirs|writable|leftOut|unsaved)\.\d+)$/;
 
 let knowsOwnVariables = false;
 

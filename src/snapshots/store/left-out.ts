@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { basename, dirname, join } from 'node:path';
 import { realPath } from '../../git/git.ts';
-import { isOwnFile } from '../../git/own-files.ts';
+import { isOwnFile, TASK_TREES } from '../../git/own-files.ts';
 import { isUnder, lookAt, type RawPath, raw, shown } from '../../git/paths.ts';
 import { isPlaceholder } from '../../git/placeholders.ts';
 import { stateDir } from '../../state/paths.ts';
@@ -52,7 +52,8 @@ export function folderFilter({ top, env }: Project, ignored: Set<RawPath>): (fol
     return spawnSync('git', args, { cwd, env, stdio: 'ignore' }).status === 0;
   };
   return (folder) => {
-    if (prefix + folder === state) return true;
+    // A task's work tree has snapshots of its own.
+    if (prefix + folder === state || folder.startsWith(TASK_TREES)) return true;
     // A branch may be named node_modules/x.
     if (/(^|\/)\.git\//.test(folder)) return false;
     const name = basename(folder);
