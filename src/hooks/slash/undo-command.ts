@@ -3,7 +3,7 @@ import { Misuse } from '../../system/errors.ts';
 import { printable } from '../../system/text.ts';
 import { entryToUndo } from '../../undo/choose.ts';
 import { describeOutcome } from '../../undo/outcome.ts';
-import { undoJob } from '../../undo/undo.ts';
+import { undoWhole } from '../../worktrees/undo.ts';
 
 const FLAGS = ['--dry-run', '--redo', '--skip-conflicts'];
 
@@ -14,5 +14,5 @@ export async function undoCommand(words: string[], cwd: string): Promise<string>
     throw new Misuse(`Cannot read ${quoted(words.join(' '))}. Try /overtime undo [ID] [${FLAGS.join('] [')}].`);
   }
   const [dryRun, redo, skipConflicts] = FLAGS.map((flag) => words.includes(flag));
-  return `\n${printable(describeOutcome(await undoJob(entryToUndo(id, cwd), { dryRun, redo, skipConflicts })))}`;
+  return `\n${printable(describeOutcome(await undoWhole(entryToUndo(id, cwd), { dryRun, redo, skipConflicts })))}`;
 }
