@@ -8,7 +8,7 @@ import type { FinalState } from './verdict.ts';
 export type Remedy = { advice: string; command: string };
 
 const REMEDIES: Partial<Record<FinalState, string>> = {
-  blocked: 'Answer in the conversation, or mend the cause and run it again',
+  blocked: 'Mend the cause, then run it again',
   halted: 'To let it go on, with its caps counted anew',
   missed: 'Run it now',
   failed: '`overtime-ctl doctor` looks for the cause. Then run it again',
@@ -26,7 +26,7 @@ export function outcomeOf({ id, job, verdict }: Entry): string | undefined {
       : 'The agent says it is done; not checked.';
   const refused = readRefusals(id).length;
   const refusals = refused > 0 ? ` It was refused ${count(refused, 'call')} on the way.` : '';
-  return basis + changedTests(run?.changedTests ?? []) + refusals;
+  return basis + leftUncommitted(run?.uncommitted ?? []) + changedTests(run?.changedTests ?? []) + refusals;
 }
 
 /** The state, for a place with no room for the outcome. A bare "done" has been verified. */
@@ -34,8 +34,17 @@ export function describeState({ state, job }: Entry): string {
   return state === 'done' && !verifiedOf(job?.run) ? 'done, unchecked' : state;
 }
 
+/** What the agent asked, if that is what has blocked the job. */
+export function questionOf({ state, job }: Entry): string | undefined {
+  return (state === 'blocked' && job?.run?.question) || undefined;
+}
+
 /** What the user can do about a job that ended short of done. */
-export function remedyOf({ id, verdict }: Entry): Remedy | undefined {
+export function remedyOf(entry: Entry): Remedy | undefined {
+  const { id, job, verdict } = entry;
+  if (questionOf(entry)) return { advice: 'Answer it', command: `overtime-ctl reply ${id} "your answer"` };
+  if (verdict?.state === 'blocked' && job?.run)
+    return { advice: 'Mend the cause, or tell it what to do', command: `overtime-ctl reply ${id} "go on"` };
   // The new job keeps the reserve, and would halt at once.
   const reserved = verdict?.state === 'halted' && verdict.reason.includes('--reserve');
   const advice = reserved ? 'Once that window has reset, run it again' : verdict && REMEDIES[verdict.state];
@@ -44,14 +53,20 @@ export function remedyOf({ id, verdict }: Entry): Remedy | undefined {
 
 /** The outcome and the remedy, for a place that shows nothing else of the job. */
 export function describeEnd(entry: Entry): string {
-  const state = entry.state === 'done' ? '' : `${capitalized(entry.state)}: `;
+  // The outcomes of these two name the state themselves.
+  const state = entry.state === 'done' || entry.state === 'cancelled' ? '' : `${capitalized(entry.state)}: `;
   const remedy = remedyOf(entry);
-  return state + oneLine(outcomeOf(entry) ?? '', 600) + (remedy ? `\n${remedy.advice}: ${remedy.command}` : '');
+  return state + oneLine(questionOf(entry) ?? outcomeOf(entry) ?? '', 600) + (remedy ? `\n${remedy.advice}: ${remedy.command}` : '');
 }
 
 /** Whether the `verify` command passed when it last ran; null if it never did. */
 export function verifiedOf(run: Run | undefined): boolean | null {
   return run?.verification ? run.verification.failure === undefined : null;
+}
+
+function leftUncommitted(paths: string[]): string {
+  if (paths.length === 0) return '';
+  return ` It left its work in ${count(paths.length, 'file')} uncommitted (${oneLine(someOf(paths, 3), 200)}).`;
 }
 
 function changedTests(paths: string[]): string {

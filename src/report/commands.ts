@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import which from 'which';
 import { claudeDir } from '../claude/config/folders.ts';
 import type { Range } from '../git/history.ts';
+import { branchCommands } from '../jobs/branch.ts';
 import { currentSession, type Job } from '../jobs/job.ts';
 import type { State } from '../jobs/store.ts';
 import { homeDir } from '../system/folders.ts';
@@ -12,7 +13,7 @@ import type { Work } from './work.ts';
 
 /** For a POSIX shell, in any folder. The steps are joined with `&&`. */
 export type Command = {
-  name: 'continue' | 'review' | 'back' | 'start' | 'follow' | 'cancel';
+  name: 'continue' | 'review' | 'review-uncommitted' | 'merge' | 'back' | 'start' | 'follow' | 'cancel';
   label: string;
   steps: string[];
 };
@@ -23,12 +24,12 @@ export function commandsFor(job: Job, state: State, work: Work | undefined): Com
   };
   const start = own('start', 'Run it now', 'start');
   const cancel = own('cancel', 'Cancel it', 'cancel');
+  const reviews = work && !work.undone ? [review(work), reviewUncommitted(job, work)] : [];
   const choose = (): (Command | undefined)[] => {
     // A live job owns the conversation and the files.
-    if (state === 'running') return [own('follow', 'Follow it', 'logs -f'), review(work), cancel];
-    if (state === 'waiting' || state === 'watching') return [start, review(work), cancel];
-    const startable = state === 'missed' && existsSync(job.project);
-    return [startable ? start : undefined, resume(job), review(work), goBack(job, work)];
+    if (state === 'running') return [own('follow', 'Follow it', 'logs -f'), ...reviews, cancel];
+    if (['waiting', 'watching', 'queued'].includes(state)) return [start, ...reviews, cancel];
+    return [...reviews, merge(job, work), resume(job), goBack(job, work)];
   };
   return choose().filter((command) => command !== undefined);
 }
@@ -47,15 +48,21 @@ function configPrefix(configDir: string): string {
   return claudeDir() === configDir ? '' : 'env -u CLAUDE_CONFIG_DIR ';
 }
 
-function review(work: Work | undefined): Command | undefined {
-  if (!work || work.undone) return undefined;
-  const { top, ranges, uncommitted } = work;
-  if (ranges.length > 0) {
-    const diffs = ranges.map((range) => `git ${range.base ? 'diff' : 'log --patch'} ${rangeOf(range)}`);
-    return { name: 'review', label: 'Review the diff', steps: [cd(top), ...diffs] };
-  }
-  const steps = [cd(top), 'git status --short', ...(work.head ? ['git diff HEAD'] : [])];
-  return uncommitted.length > 0 ? { name: 'review', label: 'Review what is uncommitted', steps } : undefined;
+function review({ top, ranges }: Work): Command | undefined {
+  const diffs = ranges.map((range) => `git ${range.base ? 'diff' : 'log --patch'} ${rangeOf(range)}`);
+  return diffs.length > 0 ? { name: 'review', label: 'Review the diff', steps: [cd(top), ...diffs] } : undefined;
+}
+
+/** Git has no one command for it: `git diff` leaves out new files. */
+function reviewUncommitted({ id }: Job, { git, outsideCommits }: Work): Command | undefined {
+  if (outsideCommits.length === 0) return undefined;
+  const label = git ? 'Review what it left uncommitted' : 'Review what it changed';
+  return { name: 'review-uncommitted', label, steps: [`overtime-ctl report ${id} --uncommitted`] };
+}
+
+function merge(job: Job, work: Work | undefined): Command | undefined {
+  const command = work?.count && !work.undone && !work.mergedInto && branchCommands(job)?.merge;
+  return command ? { name: 'merge', label: 'Merge it', steps: [command] } : undefined;
 }
 
 function goBack({ id }: Job, work: Work | undefined): Command | undefined {

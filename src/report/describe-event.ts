@@ -11,7 +11,7 @@ export function describeEvent(event: JobEvent): string | undefined {
     case 'watch':
       return `Standing by: ${event.why}`;
     case 'run':
-      return event.attempt === 1 ? 'Resumed the session' : `Resumed again (attempt ${event.attempt})`;
+      return event.attempt === 1 ? 'Began work' : `Resumed again (attempt ${event.attempt})`;
     case 'run-end':
       return `Stopped: ${event.why}`;
     case 'limit':
@@ -19,7 +19,8 @@ export function describeEvent(event: JobEvent): string | undefined {
     case 'fallback':
       return `Went on with the fallback model, ${event.model}, while the session's own was at its limit`;
     case 'snapshot':
-      return `Saved snapshot ${event.name}`;
+      // Unchanged work keeps an earlier snapshot, so this one may not be new.
+      return `The project as it stood is in snapshot ${event.name}`;
     case 'checkpoint':
       return `Committed your work as ${event.sha.slice(0, 7)}${event.leftOut.length > 0 ? `, leaving out ${oneLine(event.leftOut.join(', '), 200)}` : ''}`;
     case 'refusal':

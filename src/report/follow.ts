@@ -42,7 +42,7 @@ export async function* followJob(id: string, follow: boolean): AsyncGenerator<Li
       yield {
         at: verdict.at,
         type: 'job',
-        text: `Ended as ${verdict.state}: ${redact(outcomeOf(readEntry(id)) ?? '')}`,
+        text: `${verdict.state === 'cancelled' ? '' : `Ended as ${verdict.state}: `}${redact(outcomeOf(readEntry(id)) ?? '')}`,
       };
     if (verdict || !follow) return;
     await sleep(250);

@@ -4,8 +4,10 @@ import { unconfinedWarning } from '../confine/wording.ts';
 import { learnSecretsOf } from '../jobs/blanking.ts';
 import { readEvents } from '../jobs/events.ts';
 import { deadlineOf, type Terms } from '../jobs/job.ts';
-import { verifiedOf } from '../jobs/outcome.ts';
-import type { Entry } from '../jobs/store.ts';
+import { questionOf, verifiedOf } from '../jobs/outcome.ts';
+import { continuationOf } from './night.ts';
+import { checkoutOf } from '../jobs/branch.ts';
+import { allEntries, type Entry } from '../jobs/store.ts';
 import { type Summary, summarize } from '../jobs/summary.ts';
 import { type SpendOverTime, spendBetween } from '../meter/meter.ts';
 import { redactRecord } from '../secrets/redact.ts';
@@ -22,6 +24,12 @@ export type Report = Summary &
     /** Whether `verify` passed when it last ran; null if nothing was checked. */
     verified: boolean | null;
     verification?: { command: string; failure?: string; output: string };
+    /** What the agent asks of the user. */
+    question?: string;
+    /** The job that `reply` or `start` has go on from this one. */
+    continuedBy?: string;
+    /** The user's own folder, for a task that works in a work tree of it. */
+    checkout?: string;
     taskText?: string;
     branch?: string;
     billing?: Billing;
@@ -34,9 +42,11 @@ export type Report = Summary &
     commands: Command[];
   };
 
-export async function buildReport(entry: Entry, now: number): Promise<Report> {
+export async function buildReport(entry: Entry, now: number, all = allEntries()): Promise<Report> {
   if (entry.job) learnSecretsOf(entry.job);
-  return redactRecord(await gather(entry, now));
+  const report = await gather(entry, now);
+  const continuedBy = continuationOf(entry.id, all)?.id;
+  return redactRecord(continuedBy ? { ...report, continuedBy, remedy: undefined } : report);
 }
 
 async function gather(entry: Entry, now: number): Promise<Report> {
@@ -61,7 +71,9 @@ async function gather(entry: Entry, now: number): Promise<Report> {
     const { failure, output } = run.verification;
     report.verification = { command: terms.verify, failure, output };
   }
-  report.branch = tree.branch;
+  report.question = questionOf(entry);
+  report.checkout = job.branch?.worktree?.checkout;
+  report.branch = job.branch?.name ?? tree.branch;
   report.billing = job.setup.billing;
   report.caps = { budgets, reserve, allowCredits, deadline: deadlineOf(job) };
   report.lastMessage = run?.lastMessage || undefined;
@@ -76,13 +88,13 @@ async function gather(entry: Entry, now: number): Promise<Report> {
     }
   };
   if (run?.lostSecrets) report.notes.push(run.lostSecrets);
-  const present = existsSync(job.project);
+  const present = existsSync(report.checkout ?? job.project);
   if (!present) report.notes.push('The project folder no longer exists.');
   if (run) {
     report.notes.push(...unconfinedWarning(job));
     const end = timeline.spans.findLast(({ kind }) => kind === 'run')?.to ?? verdict?.at ?? now;
     if (tree.noSnapshot && !run.snapshot) report.notes.push(`There is no snapshot: ${tree.noSnapshot}`);
-    if (existsSync(tree.top)) {
+    if (existsSync(checkoutOf(job))) {
       const running = entry.state === 'running';
       report.work = await unlessUnreadable('the commits', () => readWork({ ...job, run }, running ? undefined : end));
     }
@@ -97,7 +109,7 @@ async function gather(entry: Entry, now: number): Promise<Report> {
 }
 
 /** The report as `--json` prints it: times are ISO, as in `list`. */
-export function withIsoTimes(report: Report): unknown {
+export function withIsoTimes(report: object): unknown {
   const times = ['at', 'asOf', 'from', 'to', 'deadline'];
   const iso = (key: string, value: unknown): unknown =>
     typeof value === 'number' && times.includes(key) ? new Date(value).toJSON() : value;

@@ -1,15 +1,18 @@
 import { basename } from 'node:path';
 import { type BudgetStatus, budgetStatus, describeBudget } from '../budget/budget.ts';
 import type { Session } from '../claude/sessions/session.ts';
-import { isNews } from '../jobs/choose.ts';
+import { isNews, latestAround } from '../jobs/choose.ts';
 import { endIfCalledOff } from '../jobs/decide/called-off.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
-import { liveJobs, readEntry } from '../jobs/store.ts';
+import { allEntries, type Entry, liveJobs, readEntry } from '../jobs/store.ts';
+import { unreadJobs } from '../jobs/unread.ts';
+import { DAY } from '../system/clock.ts';
+import { entriesOfNight, groupOf, tallyOf } from './night.ts';
 import { momentOf, type Summary, summarize } from '../jobs/summary.ts';
 import { jobDir } from '../state/paths.ts';
 import { labelled } from '../system/columns.ts';
 import { describeHold, type Hold, readHold } from '../system/keep-awake.ts';
-import { count } from '../system/text.ts';
+import { count, oneLine } from '../system/text.ts';
 import { describeWindows, forecast, readWindows, WINDOW_NAMES } from '../usage/windows.ts';
 
 type Status = {
@@ -20,16 +23,22 @@ type Status = {
   /** The session's live job, else the next of any session, else the session's last. */
   job: Summary | null;
   ownJob: boolean;
-  /** The session's job that has ended, if `job` is another's. */
+  /** The session's job that has ended, else the repository's, if `job` is another. */
   lastJob: Summary | null;
   liveJobs: number;
   awake: Hold | null;
+  /** The jobs of every project, while there is news of them. */
+  night: { jobs: number; summary: string; needsYou: Summary[] } | null;
 };
 
-export function statusOf(session: Session | undefined, now: number): Status {
+const MOST_NEEDING = 3;
+
+export function statusOf(session: Session | undefined, now: number, cwd = process.cwd()): Status {
   const live = liveJobs().filter((job) => !endIfCalledOff(job, now));
   const own = session && entryOfSession(session.id);
   const entry = own && (!own.verdict || !live[0]) ? own : live[0] && readEntry(live[0].id);
+  const all = allEntries();
+  const last = own ?? latestAround(cwd, all.filter(({ verdict }) => verdict));
   const holds = live.flatMap(({ id }) => readHold(jobDir(id)) ?? []);
   const windows = readWindows(now);
   const strike = forecast(now);
@@ -45,19 +54,35 @@ export function statusOf(session: Session | undefined, now: number): Status {
     budget: (session && budgetStatus(session)) ?? null,
     job: entry ? summarize(entry) : null,
     ownJob: entry !== undefined && entry === own,
-    lastJob: own && own !== entry && isNews(own) ? summarize(own) : null,
+    lastJob: last && last !== entry && isNews(last) ? summarize(last) : null,
     liveJobs: live.length,
     awake: holds.find(({ held }) => held) ?? holds[0] ?? null,
+    night: nightOf(all, now),
   };
 }
 
+function nightOf(all: Entry[], now: number): Status['night'] {
+  const entries = entriesOfNight(all);
+  const unread = new Set(unreadJobs().map(({ id }) => id));
+  if (!entries.some(({ id, verdict }) => verdict && (now - verdict.at < DAY || unread.has(id)))) return null;
+  const needsYou = entries.filter((entry) => groupOf(entry, all) === 'needs-you').map(summarize);
+  return { jobs: entries.length, summary: tallyOf(entries), needsYou };
+}
+
 export function describeStatus(
-  { budget, job, ownJob, lastJob, liveJobs: live, awake }: Status,
+  { budget, job, ownJob, lastJob, liveJobs: live, awake, night }: Status,
   now: number,
   width?: number,
 ): string {
   const usage = describeWindows(now);
   const sections = {
+    Night: night
+      ? [
+          `${count(night.jobs, 'job')}: ${night.summary}.`,
+          ...night.needsYou.slice(0, MOST_NEEDING).map(describeNeed),
+          'All of it: overtime-ctl report --all',
+        ]
+      : [],
     Usage:
       usage.length > 0 ? usage : ['No figures yet. Claude Code reports them to the status line of a subscription.'],
     Budget: [budget ? describeBudget(budget) : 'None.'],
@@ -71,10 +96,16 @@ export function describeStatus(
   return labelled(Object.entries(sections), width);
 }
 
+function describeNeed({ id, state, task, outcome }: Summary): string {
+  return `${id} "${oneLine(task ?? '', 40)}" is ${state}: ${oneLine(outcome ?? '', 160)}`;
+}
+
 function describeJob(job: Summary, now: number): string {
   const { id, state, reason } = job;
   if (state === 'waiting') return `${id} resumes at ${momentOf(job, now)}${reason ? `, because ${reason}` : ''}.`;
   if (state === 'watching') return `${id} is standing by, because ${reason}.`;
+  if (state === 'queued') return `${id} is queued${reason ? `: ${reason}` : ''}.`;
+  if (state === 'cancelled') return `${id} ended at ${momentOf(job, now)}. ${job.outcome}`;
   if (state === 'running') return `${id} is running. Watch it: overtime-ctl logs -f ${id}`;
   return `${id} ended as ${state} at ${momentOf(job, now)}. ${job.outcome}`;
 }

@@ -1,9 +1,9 @@
 import { beside, fit, wrap } from '../system/columns.ts';
-import { fromHome } from '../system/paths.ts';
+import { leakWarning } from './leaks.ts';
 import type { Command } from './commands.ts';
 import type { Report } from './report.ts';
 import { sectionsOf } from './terminal-sections.ts';
-import { leakWarning, stateOf, whenOf, whyOf } from './wording.ts';
+import { placeOf, stateOf, whenOf, whyOf } from './wording.ts';
 
 const ROWS = 40;
 const LABEL = 10;
@@ -11,13 +11,12 @@ const LONGEST_SECTION = 8;
 
 /** The report on one screen: the sections shrink together until it fits. Only a command may be wider than `width`. */
 export function renderTerminal(report: Report, width = 80): string {
-  const { id, task, project, branch, notes, commands, remedy } = report;
-  const place = [project && fit(fromHome(project), 34), branch && `on ${fit(branch, 20)}`].filter(Boolean).join(' ');
+  const { id, task, question, notes, commands, remedy, work } = report;
   const head = [
-    ...wrap(leakWarning(report) ?? '', width, 3),
+    ...wrap(leakWarning(work?.leaks) ?? '', width, 3),
     fit(task ? `${stateOf(report)}: ${task}` : stateOf(report), width),
-    fit([`Job ${id}`, whenOf(report), place].filter(Boolean).join(', '), width),
-    ...wrap(whyOf(report), width, 4),
+    ...wrap([`Job ${id}`, whenOf(report), placeOf(report)].filter(Boolean).join(', '), width, 2),
+    ...wrap(question && remedy ? `It asks: ${question}` : whyOf(report), width, 4),
     ...(remedy ? commandLines({ label: remedy.advice, steps: [remedy.command] }, width) : []),
     ...notes.flatMap((note) => wrap(note, width, 2)),
   ];
@@ -36,7 +35,7 @@ export function renderTerminal(report: Report, width = 80): string {
 }
 
 /** A shell reads on after a line that ends in `&&`, so the lines can be pasted as they stand. */
-function commandLines({ label, steps }: Pick<Command, 'label' | 'steps'>, width: number): string[] {
+export function commandLines({ label, steps }: Pick<Command, 'label' | 'steps'>, width: number): string[] {
   const lines: string[] = [];
   steps.forEach((step, index) => {
     const piece = index < steps.length - 1 ? `${step} &&` : step;

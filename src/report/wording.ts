@@ -1,7 +1,9 @@
 import type { FileChange } from '../git/history.ts';
 import type { Refuser } from '../jobs/events.ts';
 import { momentOf } from '../jobs/summary.ts';
-import { capitalized, someOf } from '../system/text.ts';
+import { capitalized, count } from '../system/text.ts';
+import { fromHome } from '../system/paths.ts';
+import { fit } from '../system/columns.ts';
 import type { Report } from './report.ts';
 import type { Span } from './timeline.ts';
 
@@ -16,21 +18,34 @@ export const REFUSERS: Record<Refuser, string> = {
   'no-check': "auto mode's check",
 };
 
-/** Said before all else, since the next push would publish it. */
-export function leakWarning({ work }: Report): string | undefined {
-  if (!work?.leaks.length) return undefined;
-  const named = work.leaks.map(({ sha, path }) => `${path} in ${sha.slice(0, 7)}`);
-  return `A secret may have been committed: ${someOf(named, 3)}. Remove it from history before you push.`;
-}
-
-export function stateOf({ state, verified }: Report): string {
+export function stateOf({ state, verified, continuedBy }: Report): string {
+  if (continuedBy && state !== 'done') return 'Continued';
   return state === 'done' && !verified ? 'Done, unchecked' : capitalized(state);
 }
 
-export function whyOf({ state, reason, outcome }: Report): string {
-  if (outcome !== undefined) return outcome;
+export function whyOf({ state, reason, outcome, continuedBy }: Report): string {
+  if (outcome !== undefined) return continuedBy ? `${outcome} Job ${continuedBy} goes on from there.` : outcome;
   if (state === 'running') return 'The agent is at work. These are the figures so far.';
-  return reason ? `${state === 'waiting' ? 'Waiting' : 'Standing by'}: ${reason}.` : '';
+  return reason ? `${state === 'watching' ? 'Standing by' : capitalized(state)}: ${reason.replace(/\.$/, '')}.` : '';
+}
+
+/** `~/app on main`. */
+export function placeOf({ checkout, project, branch }: Report): string {
+  const folder = checkout ?? project;
+  return [folder && fit(fromHome(folder), 34), branch && `on ${fit(branch, 44)}`].filter(Boolean).join(' ');
+}
+
+/** `3 commits, 5 files (+120 -4), 1 file uncommitted`. */
+export function changesOf({ work }: Report): string {
+  if (!work) return '';
+  const { added, removed } = linesOf(work.files);
+  const left = work.outsideCommits.length;
+  const parts = [
+    work.count > 0 && `${count(work.count, 'commit')}, ${count(work.files.length, 'file')} (+${added} -${removed})`,
+    left > 0 && `${count(left, 'file')} ${work.git ? 'uncommitted' : 'changed'}`,
+    work.undone ? 'undone' : work.mergedInto && `merged into ${work.mergedInto}`,
+  ];
+  return parts.filter(Boolean).join(', ') || (work.git ? 'No commits' : 'No changes');
 }
 
 export function whenOf(report: Report): string {

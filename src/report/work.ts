@@ -7,11 +7,14 @@ import type { StartedJob } from '../jobs/job.ts';
 import { repositoryOf } from '../snapshots/project.ts';
 import { findSnapshot } from '../snapshots/store.ts';
 import { Failure } from '../system/errors.ts';
-import { withEnd } from '../undo/close.ts';
+import { commitsIn, withEnds } from './leaks.ts';
+import { leftOverFiles } from './left-over.ts';
+import { existsSync } from 'node:fs';
+import { checkoutOf } from '../jobs/branch.ts';
 import { contains, hasCommit, startOf } from '../undo/graph.ts';
 import { changeOf, type FileMove, isPlainFile, isWork, type Move, netFiles } from '../undo/moves.ts';
 import { isInGit } from '../undo/plan-git.ts';
-import { headIn, movedRefs, readPosition } from '../undo/position.ts';
+import { headIn, movedRefs } from '../undo/position.ts';
 import { knownMoves } from '../undo/record.ts';
 import { projectOf } from '../undo/same-project.ts';
 
@@ -36,6 +39,8 @@ export type Work = History & {
   /** The job's commits that add a secret, the checkpoint included. */
   leaks: Leak[];
   undone: boolean;
+  /** The user's branch, once that holds the commits of the job's own. */
+  mergedInto?: string;
   /** As of now, whoever made it. */
   uncommitted: { status: string; path: string }[];
 };
@@ -43,7 +48,10 @@ export type Work = History & {
 /** `end` is when the run last worked; there is none while it does. */
 export async function readWork(job: StartedJob, end: number | undefined): Promise<Work> {
   const project = projectOf(job);
-  const [repo, known] = await Promise.all([repositoryOf(project), knownMoves(job, project)]);
+  // A task's work tree is removed in the end, and its commits outlast it.
+  const removed = !existsSync(project.top);
+  const top = removed ? checkoutOf(job) : project.top;
+  const [repo, known] = await Promise.all([repositoryOf({ ...project, top }), knownMoves(job, project)]);
   const moves = known.filter(isWork);
   if (!repo && job.tree.git && moves.length === 0) throw new Failure('the project is no longer a git work tree.');
   const undone = known.at(-1)?.by === 'undo' && !known.at(-1)?.open;
@@ -51,18 +59,22 @@ export async function readWork(job: StartedJob, end: number | undefined): Promis
   // Once `git gc` has had the commits of an undone job, only the snapshots hold them.
   const collected = repo && undone && newest && !(await hasCommit(repo, newest));
   const past = repo && (await readCommitted(repo, collected ? [] : moves, end === undefined));
-  const committed = new Set(past?.files.flatMap(({ path, renamedFrom }) => [path, renamedFrom]));
-  const files = netFiles(moves.filter(({ by }) => by === 'attempt')).filter(isPlainFile);
+  const attempts = moves.filter(({ by }) => by === 'attempt');
+  const committed = new Set(past?.files.map(({ path }) => path));
+  const ignored = netFiles(attempts).filter((file) => isPlainFile(file) && file.ignored && changeOf(file) !== 'added');
+  const into = job.branch?.from;
+  const merged = repo && into && past?.count ? await contains(repo, `refs/heads/${into}`, past.head) : false;
   const touched = (file: FileMove): Touched => ({ path: shown(file.path), change: changeOf(file) });
-  const rest = files.filter(({ path }) => !committed.has(shown(path)));
   const [first] = moves;
   return {
-    top: project.top,
+    top,
     git: repo !== undefined,
     ...(past ?? { count: 0, commits: [], files: [], ranges: [], since: 'unmoved', leaks: [], uncommitted: [] }),
     before: first && findSnapshot(project, first.before) ? { name: first.before, head: headIn(first.from) } : undefined,
-    ignored: rest.filter((file) => file.ignored && changeOf(file) !== 'added').map(touched),
-    outsideCommits: rest.filter(({ ignored }) => !ignored).map(touched),
+    ...(removed && { since: 'unmoved', uncommitted: [] }),
+    ignored: ignored.map(touched).filter(({ path }) => !committed.has(path)),
+    outsideCommits: leftOverFiles(attempts).map(touched),
+    mergedInto: merged ? into : undefined,
     undone,
   };
 }
@@ -70,11 +82,7 @@ export async function readWork(job: StartedJob, end: number | undefined): Promis
 type Committed = Omit<Work, 'top' | 'git' | 'before' | 'ignored' | 'outsideCommits' | 'undone'>;
 
 async function readCommitted(repo: Repository, known: Move[], running: boolean): Promise<Committed> {
-  const ended = async (move: Move): Promise<Move> => {
-    if (!move.open) return move;
-    return withEnd(repo, running ? { ...move, to: undefined, until: Infinity } : move, await readPosition(repo));
-  };
-  const [status, moves] = await Promise.all([readStatus(repo), Promise.all(known.map(ended))]);
+  const [status, moves] = await Promise.all([readStatus(repo), withEnds(repo, known, running)]);
   const attempts = moves.filter(({ by }) => by === 'attempt').filter(isInGit);
   const ranges: Range[] = [];
   for (const { from, to, commits } of attempts) {
@@ -87,11 +95,10 @@ async function readCommitted(repo: Repository, known: Move[], running: boolean):
       else ranges.push({ base, head });
     }
   }
-  const made = (some: Move[]): string[] => some.flatMap(({ commits }) => commits.toReversed());
   const head = headIn(attempts.at(-1)?.to) ?? (attempts.length === 0 ? status.head : undefined);
   const [history, leaks, builtOn] = await Promise.all([
-    readHistory(repo, made(attempts), ranges),
-    leaksIn(repo, made(moves)),
+    readHistory(repo, commitsIn(attempts), ranges),
+    leaksIn(repo, commitsIn(moves)),
     contains(repo, status.head, head),
   ]);
   return {

@@ -20,9 +20,9 @@ const DONE = { state: 'done', at: 11, reason: 'All finished.' };
 
 test('a snapshot, or the reason for a stop, is told once', () => {
   expect(narrate(NIGHT, DONE).flatMap(({ sentence }) => sentence ?? [])).toEqual([
-    'Saved snapshot a',
-    'Resumed the session',
-    'Saved snapshot b',
+    'The project as it stood is in snapshot a',
+    'Began work',
+    'The project as it stood is in snapshot b',
     expect.stringMatching(/^Waiting until .*: it hit the 5-hour limit$/),
     'Resumed again (attempt 2)',
     'Stopped: it was killed',

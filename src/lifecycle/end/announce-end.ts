@@ -1,8 +1,10 @@
 import { announce, type News } from '../../jobs/announce.ts';
-import { recallSecrets } from '../../jobs/blanking.ts';
+import { learnSecretsOf, recallSecrets } from '../../jobs/blanking.ts';
 import { describeEnd } from '../../jobs/outcome.ts';
 import type { Entry } from '../../jobs/store.ts';
 import type { FinalState } from '../../jobs/verdict.ts';
+import { leaksOf, leakWarning } from '../../report/leaks.ts';
+import { checkoutOf } from '../../jobs/branch.ts';
 
 /** An ending that the user brought about is no news. */
 const ENDINGS: Partial<Record<FinalState, News>> = {
@@ -18,18 +20,10 @@ export async function announceEnd(entry: Entry): Promise<void> {
   recallSecrets(id);
   const event = verdict && ENDINGS[verdict.state];
   if (!event) return;
-  // The user must hear of the end even if the commits cannot be read.
-  const leak = await leakIn(entry).catch(() => undefined);
-  const lines = [leak, describeEnd(entry), `Details: overtime-ctl report ${id}`];
-  await announce(event, job?.project, lines.filter(Boolean).join('\n'));
+  if (job?.run) learnSecretsOf(job);
+  // The user may push without opening the report, and must hear of the end even if the commits cannot be read.
+  const leaks = job?.run && job.tree.git ? await leaksOf(job).catch(() => []) : [];
+  const lines = [leakWarning(leaks), describeEnd(entry), `Details: overtime-ctl report ${id}`];
+  await announce(event, job && (job.branch?.worktree ? checkoutOf(job) : job.project), lines.filter(Boolean).join('\n'));
 }
 
-/** The user may push without opening the report. */
-async function leakIn(entry: Entry): Promise<string | undefined> {
-  if (!entry.job?.run || !entry.job.tree.git) return undefined;
-  const [{ buildReport }, { leakWarning }] = await Promise.all([
-    import('../../report/report.ts'),
-    import('../../report/wording.ts'),
-  ]);
-  return leakWarning(await buildReport(entry, Date.now()));
-}

@@ -10,15 +10,21 @@ const STEPS = [
   ...[1, 2, 3, 6, 12].map((n) => n * HOUR),
 ];
 const MOST_TICKS = 9;
+/** Room for two labels. */
+const SHORTEST = 3 * SECOND;
 
+/** `spans` hold at least one run. */
 export function axisOf(spans: Span[]): Axis {
-  const start = spans[0]?.from ?? 0;
   const runs = spans.filter(({ kind }) => kind === 'run');
-  const [first, last] = [runs[0]?.from ?? start, runs.at(-1)?.to ?? start];
-  // Days of waiting must not squeeze an hour of work into a line.
-  const margin = (last - first) / 2;
+  const ends = (some: Span[]): [number, number] => [
+    Math.min(...some.map((span) => span.from)),
+    Math.max(...some.map((span) => span.to)),
+  ];
+  const [[start, end], [first, last]] = [ends(spans), ends(runs)];
+  // Days of waiting must not squeeze an hour of work into a line. The lane marks a wait that is cut.
+  const margin = Math.max(last - first, SHORTEST) / 2;
   const from = Math.max(start, first - margin);
-  const to = Math.max(from + SECOND, Math.min(spans.at(-1)?.to ?? last, last + margin));
+  const to = Math.max(from + SHORTEST, Math.min(end, last + margin));
   const x = (at: number): number => Math.round(Math.min(Math.max((at - from) / (to - from), 0), 1) * 10_000) / 100;
 
   const least = (to - from) / MOST_TICKS;

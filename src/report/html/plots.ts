@@ -6,7 +6,7 @@ import { type Content, html } from './markup.ts';
 type Point = [at: number, value: number];
 /** A line is drawn in pieces, with nothing where nothing was measured. */
 type Line = { name: string; label: string; pieces: Point[][] };
-type Plot = { title: string; lines: Line[]; mark: { value: number; label: string; cap: boolean } };
+type Plot = { title: string; lines: Line[]; cap?: { value: number; label: string } };
 
 const MOST_POINTS = 200;
 
@@ -28,10 +28,8 @@ export function spendPlots({ spend, caps, spans, billing }: Report, axis: Axis):
     );
     return plot(axis, {
       title: unit === 'tokens' ? 'Tokens' : billing === 'subscription' ? 'Spend at list price' : 'Spend',
-      lines: [{ name: 'spend', label: total, pieces: [points] }],
-      mark: cap
-        ? { value: cap.value, label: `${formatAmount(cap)} cap`, cap: true }
-        : { value: spend[unit], label: `${total}, no cap`, cap: false },
+      lines: [{ name: 'spend', label: cap ? total : `${total}, no cap`, pieces: [points] }],
+      cap: cap && { value: cap.value, label: `${formatAmount(cap)} cap` },
     });
   });
 }
@@ -50,12 +48,12 @@ export function windowPlot({ windows, spans, caps }: Report, axis: Axis): Conten
   };
   const lines = [...line('fiveHour', '5-hour'), ...line('sevenDay', 'Weekly')];
   const value = 100 - (caps?.reserve ?? 0);
-  const mark = { value, label: value < 100 ? `${value}%, the rest is reserved` : '100% limit', cap: true };
-  return lines.length > 0 && plot(axis, { title: 'Usage windows', lines, mark });
+  const cap = { value, label: value < 100 ? `${value}%, the rest is reserved` : '100% limit' };
+  return lines.length > 0 && plot(axis, { title: 'Usage windows', lines, cap });
 }
 
-function plot({ x, ticks }: Axis, { title, lines, mark }: Plot): Content {
-  const top = Math.max(mark.value, ...lines.flatMap(({ pieces }) => pieces.flat().map(([, value]) => value))) || 1;
+function plot({ x, ticks }: Axis, { title, lines, cap }: Plot): Content {
+  const top = Math.max(cap?.value ?? 0, ...lines.flatMap(({ pieces }) => pieces.flat().map(([, value]) => value))) || 1;
   const y = (value: number): number => Number((100 - (value / top) * 94).toFixed(2));
   const paths = lines.map(({ name, pieces }) =>
     pieces.map((points) => {
@@ -65,9 +63,10 @@ function plot({ x, ticks }: Axis, { title, lines, mark }: Plot): Content {
     }),
   );
   const grid = ticks.map(({ at }) => html`<line x1="${x(at)}%" x2="${x(at)}%" y2="100%"/>`);
-  const level = `${y(mark.value)}%`;
-  return html`<figure><figcaption><h3>${title}</h3><ul>${lines.map(({ name, label }) => html`<li class="${name}">${label}</li>`)}</ul></figcaption>
+  // The cap is named in the legend, where no line can run through its label.
+  const keys = [...lines, ...(cap ? [{ name: 'cap', label: cap.label }] : [])];
+  const level = cap && html`<line class="cap" x2="100%" y1="${y(cap.value)}%" y2="${y(cap.value)}%"/>`;
+  return html`<figure><figcaption><h3>${title}</h3><ul>${keys.map(({ name, label }) => html`<li class="${name}">${label}</li>`)}</ul></figcaption>
 <svg class="plot" role="img" aria-label="${title} over time"><g class="grid">${grid}<line x2="100%" y1="100%" y2="100%"/></g>
-<svg viewBox="0 0 100 100" preserveAspectRatio="none">${paths}</svg>
-<g class="${mark.cap ? 'cap' : 'level'}"><line x2="100%" y1="${level}" y2="${level}"/><text y="${level}" dy="16">${mark.label}</text></g></svg></figure>`;
+<svg viewBox="0 0 100 100" preserveAspectRatio="none">${paths}</svg>${level}</svg></figure>`;
 }

@@ -1,34 +1,29 @@
 import { formatDollars, formatTokens } from '../../settings/values/amount.ts';
 import { formatClock } from '../../system/clock.ts';
+import { clip } from '../../system/text.ts';
 import { LOG_PATH } from '../agent-log.ts';
 import type { Report } from '../report.ts';
 import { bySize, modelsOf, priceNote, REFUSERS } from '../wording.ts';
-import type { Touched } from '../work.ts';
-import { fileRow } from './commits.ts';
+import { fileRow } from './changes.ts';
+import { command } from './glance.ts';
 import { type Content, html } from './markup.ts';
 
 const MOST_ROWS = 300;
+/** Eight lines. */
+const OPENING = /^(?:[^\n]*\n?){0,8}/;
+const LONGEST_OPENING = 600;
 
-export function lastMessage(report: Report): Content {
-  const text = report.lastMessage;
-  return text && section('Last message', "in the agent's words", html`<blockquote class="prose">${text}</blockquote>`);
+export function lastMessage({ lastMessage: text }: Report): Content {
+  return text && section('Last message', "in the agent's words", quote(text));
 }
 
-export function failedVerification({ verification }: Report): Content {
-  if (!verification?.failure) return undefined;
-  const { command, failure, output } = verification;
-  return section(
-    'Verify',
-    `${command} ${failure}`,
-    html`<pre class="command">${output || 'It printed nothing.'}</pre>`,
-  );
+/** Unless the headline is all of it. */
+export function wholeTask({ task, taskText }: Report): Content {
+  return taskText && taskText.trim() !== task && section('The task', '', quote(taskText));
 }
 
 export function nextSteps({ commands }: Report): Content {
-  const all = commands.map(
-    ({ label, steps }) => html`<p class="label">${label}</p><pre class="command">${steps.join(' &&\n')}</pre>`,
-  );
-  return all.length > 0 && section('What next', '', all);
+  return commands.length > 0 && section('What next', '', commands.map(command));
 }
 
 export function events({ timeline, asOf }: Report): Content {
@@ -48,29 +43,23 @@ export function refused({ refusals, asOf }: Report): Content {
 }
 
 export function uncommitted({ work, asOf }: Report): Content {
-  if (!work?.git) return undefined;
+  if (!work?.uncommitted.length) return undefined;
   const rows = list(
     work.uncommitted,
     6,
     ({ status, path }) => html`<code>${path}</code><span class="counts">${statusWord(status)}</span>`,
   );
-  const content = work.uncommitted.length > 0 ? rows : html`<p class="label">Nothing.</p>`;
-  return section('Uncommitted', `as of ${formatClock(asOf, asOf)}, when this page was made`, content);
+  return section('Uncommitted now', `at ${formatClock(asOf, asOf)}, whoever changed them`, rows);
 }
 
 export function changedFiles({ work }: Report): Content {
-  return !!work?.files.length && section('Changed files', '', list(bySize(work.files), 6, fileRow));
+  return !!work?.files.length && section('Committed files', '', list(bySize(work.files), 6, fileRow));
 }
 
-export function touchedFiles({ work }: Report): Content {
-  const shown = (title: string, aside: string, files: Touched[] = []): Content => {
-    const rows = list(files, 6, ({ path, change }) => html`<code>${path}</code><span class="counts">${change}</span>`);
-    return files.length > 0 && section(title, aside, rows);
-  };
-  return [
-    shown('Ignored files', 'that the job changed or removed', work?.ignored),
-    shown('Changed by the job', work?.git ? 'and not committed' : '', work?.outsideCommits),
-  ];
+export function ignoredFiles({ work }: Report): Content {
+  const files = work?.ignored ?? [];
+  const rows = list(files, 6, ({ path, change }) => html`<code>${path}</code><span class="counts">${change}</span>`);
+  return files.length > 0 && section('Ignored files', 'that the job changed or removed', rows);
 }
 
 export function spendByModel(report: Report): Content {
@@ -95,6 +84,14 @@ export function agentLog({ log }: Report): Content {
 
 function section(title: string, aside: string, content: Content): Content {
   return html`<section><h2>${title} <small>${aside}</small></h2>${content}</section>`;
+}
+
+/** The opening of a long text, with the whole folded away. */
+function quote(text: string): Content {
+  const opening = clip(OPENING.exec(text)?.[0] ?? '', LONGEST_OPENING);
+  const whole = html`<blockquote class="prose">${text}</blockquote>`;
+  if (opening === text) return whole;
+  return html`<div class="long"><blockquote class="prose">${opening.trimEnd()}</blockquote><details class="more"><summary>All of it</summary>${whole}</details></div>`;
 }
 
 /** The first `open` rows, with the others folded away. */

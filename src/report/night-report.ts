@@ -1,0 +1,46 @@
+import type { Entry } from '../jobs/store.ts';
+import { leakWarning } from './leaks.ts';
+import { entriesOfNight, type Group, groupOf, tallyOf } from './night.ts';
+import { buildReport, type Report } from './report.ts';
+
+/** The whole night. `jobs` has those that need the user first, and is otherwise in order of time. */
+export type NightReport = {
+  asOf: number;
+  summary: string;
+  commits: number;
+  spend: { usd: number; tokens: number };
+  jobs: (Report & { group: Group })[];
+};
+
+export const GROUPS: [Group, title: string][] = [
+  ['needs-you', 'Needs you'],
+  ['ended', 'Ended'],
+  ['to-come', 'Still to come'],
+];
+
+export const NO_JOBS = 'There are no jobs yet. /overtime schedules one, and overtime-ctl add queues a task.';
+
+export async function buildNightReport(all: Entry[], now: number): Promise<NightReport> {
+  const entries = entriesOfNight(all);
+  const jobs = await Promise.all(
+    entries.map(async (entry) => ({ ...(await buildReport(entry, now, all)), group: groupOf(entry, all) })),
+  );
+  const sum = (figure: (job: Report) => number | undefined): number =>
+    jobs.reduce((total, job) => total + (figure(job) ?? 0), 0);
+  return {
+    asOf: now,
+    summary: tallyOf(entries),
+    commits: sum(({ work }) => work?.count),
+    spend: { usd: sum(({ spend }) => spend?.usd), tokens: sum(({ spend }) => spend?.tokens) },
+    jobs: GROUPS.flatMap(([group]) => jobs.filter((job) => job.group === group)),
+  };
+}
+
+export function leakWarnings({ jobs }: NightReport): string[] {
+  return jobs.flatMap(({ id, work }) => (work?.leaks.length ? `Job ${id}: ${leakWarning(work.leaks)}` : []));
+}
+
+/** The commands that a job's short entry offers. Its own report has them all. */
+export function briefCommands({ commands, continuedBy }: Report): Report['commands'] {
+  return continuedBy ? [] : commands.filter(({ name }) => name !== 'continue' && name !== 'cancel');
+}
