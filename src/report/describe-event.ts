@@ -29,6 +29,8 @@ export function describeEvent(event: JobEvent): string | undefined {
       return `\`${oneLine(event.command, 120)}\` ${event.failure ?? 'passed'}`;
     case 'killed':
       return `Killed, ${event.unfinished ? 'unfinished' : 'left running'}: ${oneLine(event.command, 200)}`;
+    case 'reply':
+      return `You replied: ${oneLine(event.text, 200)}`;
     case 'warning':
       return event.text;
     case 'windows':
