@@ -41,10 +41,8 @@ export function questionOf({ state, job }: Entry): string | undefined {
 
 /** What the user can do about a job that ended short of done. */
 export function remedyOf(entry: Entry): Remedy | undefined {
-  const { id, job, verdict } = entry;
+  const { id, verdict } = entry;
   if (questionOf(entry)) return { advice: 'Answer it', command: `overtime-ctl reply ${id} "your answer"` };
-  if (verdict?.state === 'blocked' && job?.run)
-    return { advice: 'Mend the cause, or tell it what to do', command: `overtime-ctl reply ${id} "go on"` };
   // The new job keeps the reserve, and would halt at once.
   const reserved = verdict?.state === 'halted' && verdict.reason.includes('--reserve');
   const advice = reserved ? 'Once that window has reset, run it again' : verdict && REMEDIES[verdict.state];
@@ -56,7 +54,11 @@ export function describeEnd(entry: Entry): string {
   // The outcomes of these two name the state themselves.
   const state = entry.state === 'done' || entry.state === 'cancelled' ? '' : `${capitalized(entry.state)}: `;
   const remedy = remedyOf(entry);
-  return state + oneLine(questionOf(entry) ?? outcomeOf(entry) ?? '', 600) + (remedy ? `\n${remedy.advice}: ${remedy.command}` : '');
+  return (
+    state +
+    oneLine(questionOf(entry) ?? outcomeOf(entry) ?? '', 600) +
+    (remedy ? `\n${remedy.advice}: ${remedy.command}` : '')
+  );
 }
 
 /** Whether the `verify` command passed when it last ran; null if it never did. */

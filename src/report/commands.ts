@@ -13,7 +13,7 @@ import type { Work } from './work.ts';
 
 /** For a POSIX shell, in any folder. The steps are joined with `&&`. */
 export type Command = {
-  name: 'continue' | 'review' | 'review-uncommitted' | 'merge' | 'back' | 'start' | 'follow' | 'cancel';
+  name: 'continue' | 'review' | 'review-uncommitted' | 'merge' | 'reply' | 'back' | 'start' | 'follow' | 'cancel';
   label: string;
   steps: string[];
 };
@@ -24,12 +24,12 @@ export function commandsFor(job: Job, state: State, work: Work | undefined): Com
   };
   const start = own('start', 'Run it now', 'start');
   const cancel = own('cancel', 'Cancel it', 'cancel');
-  const reviews = work && !work.undone ? [review(work), reviewUncommitted(job, work)] : [];
+  const reviews = work && !work.undone ? [review(job, work), reviewUncommitted(job, work)] : [];
   const choose = (): (Command | undefined)[] => {
     // A live job owns the conversation and the files.
     if (state === 'running') return [own('follow', 'Follow it', 'logs -f'), ...reviews, cancel];
     if (['waiting', 'watching', 'queued'].includes(state)) return [start, ...reviews, cancel];
-    return [...reviews, merge(job, work), resume(job), goBack(job, work)];
+    return [...reviews, merge(job, work), reply(job), resume(job), goBack(job, work)];
   };
   return choose().filter((command) => command !== undefined);
 }
@@ -48,7 +48,10 @@ function configPrefix(configDir: string): string {
   return claudeDir() === configDir ? '' : 'env -u CLAUDE_CONFIG_DIR ';
 }
 
-function review({ top, ranges }: Work): Command | undefined {
+function review(job: Job, { top, ranges, mergedInto }: Work): Command | undefined {
+  // A branch that is merged may be deleted at any time, so then its commits are named.
+  const ofBranch = ranges.length > 0 && !mergedInto && branchCommands(job)?.review;
+  if (ofBranch) return { name: 'review', label: 'Review its branch', steps: [ofBranch] };
   const diffs = ranges.map((range) => `git ${range.base ? 'diff' : 'log --patch'} ${rangeOf(range)}`);
   return diffs.length > 0 ? { name: 'review', label: 'Review the diff', steps: [cd(top), ...diffs] } : undefined;
 }
@@ -60,15 +63,26 @@ function reviewUncommitted({ id }: Job, { git, outsideCommits }: Work): Command 
   return { name: 'review-uncommitted', label, steps: [`overtime-ctl report ${id} --uncommitted`] };
 }
 
+/** For a question, the remedy is this command already. */
+function reply({ id, run }: Job): Command | undefined {
+  if (!run || run.question || !existsSync(run.session.transcript)) return undefined;
+  return { name: 'reply', label: 'Have it go on', steps: [`overtime-ctl reply ${id} "what to do"`] };
+}
+
 function merge(job: Job, work: Work | undefined): Command | undefined {
   const command = work?.count && !work.undone && !work.mergedInto && branchCommands(job)?.merge;
   return command ? { name: 'merge', label: 'Merge it', steps: [command] } : undefined;
 }
 
-function goBack({ id }: Job, work: Work | undefined): Command | undefined {
+function goBack(job: Job, work: Work | undefined): Command | undefined {
+  const { id } = job;
   const back = (label: string, ...steps: string[]): Command => ({ name: 'back', label, steps });
   if (work?.undone) return back('It is undone. Bring its work back', `overtime-ctl undo ${id} --redo`);
-  if (work?.before) return back('Undo the job (your own work stays)', `overtime-ctl undo ${id}`);
+  if (work?.before)
+    return back(
+      job.branch?.worktree ? 'Undo the job' : 'Undo the job (your own work stays)',
+      `overtime-ctl undo ${id}`,
+    );
   if (!work?.ranges.length || work.since === 'elsewhere') return undefined;
   const reverts = work.ranges.toReversed().map((range) => `git revert -n --first-parent -m 1 ${rangeOf(range)}`);
   return back("Its snapshot is gone. Stage the reverse of the job's commits", cd(work.top), ...reverts);

@@ -1,4 +1,4 @@
-import { git, withConfig } from '../git/git.ts';
+import { git } from '../git/git.ts';
 import type { FileChange } from '../git/history.ts';
 import { type RawPath, shown } from '../git/paths.ts';
 import { learnSecretsOf } from '../jobs/blanking.ts';
@@ -54,9 +54,9 @@ async function patchesOf(job: Job, attempts: Move[], files: FileMove[]): Promise
   const project = projectOf(job);
   const [from, to] = [attempts[0]?.before, attempts.at(-1)?.after].map((name) => findSnapshot(project, name ?? ''));
   if (!from || !to) return new Map();
-  const store = withConfig(storeOf(project), { 'core.bigFileThreshold': '1m' });
   const paths = files.flatMap(namesOf).map((name) => `:(literal)${shown(name)}`);
-  const output = await git(store, ['diff-tree', '-r', '-z', '--raw', '--patch', from.tree, to.tree, '--', ...paths]);
+  const diff = ['-c', 'core.bigFileThreshold=1m', 'diff-tree', '-r', '-z', '--raw', '--patch'];
+  const output = await git(storeOf(project), [...diff, from.tree, to.tree, '--', ...paths]);
   const border = output.indexOf('\0\0') + 1;
   const byHeader = new Map<string, string>();
   for (const part of output.slice(border + 1).split(/^(?=diff --git )/m)) {

@@ -14,6 +14,7 @@ export type NightReport = {
 
 export const GROUPS: [Group, title: string][] = [
   ['needs-you', 'Needs you'],
+  ['not-started', 'Did not start'],
   ['ended', 'Ended'],
   ['to-come', 'Still to come'],
 ];
@@ -23,7 +24,11 @@ export const NO_JOBS = 'There are no jobs yet. /overtime schedules one, and over
 export async function buildNightReport(all: Entry[], now: number): Promise<NightReport> {
   const entries = entriesOfNight(all);
   const jobs = await Promise.all(
-    entries.map(async (entry) => ({ ...(await buildReport(entry, now, all)), group: groupOf(entry, all) })),
+    entries.map(async (entry) => {
+      const report = await buildReport(entry, now);
+      // The job that goes on from it counts its changes.
+      return { ...report, ...(report.continuedBy && { work: undefined, commands: [] }), group: groupOf(entry) };
+    }),
   );
   const sum = (figure: (job: Report) => number | undefined): number =>
     jobs.reduce((total, job) => total + (figure(job) ?? 0), 0);
@@ -41,6 +46,6 @@ export function leakWarnings({ jobs }: NightReport): string[] {
 }
 
 /** The commands that a job's short entry offers. Its own report has them all. */
-export function briefCommands({ commands, continuedBy }: Report): Report['commands'] {
-  return continuedBy ? [] : commands.filter(({ name }) => name !== 'continue' && name !== 'cancel');
+export function briefCommands({ commands }: Report): Report['commands'] {
+  return commands.filter(({ name }) => name !== 'continue');
 }

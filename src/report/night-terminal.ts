@@ -21,7 +21,7 @@ export function renderNight(night: NightReport, width = 80): string {
   ];
   const groups = GROUPS.flatMap(([group, title]) => {
     const all = jobs.filter((job) => job.group === group);
-    const shown = group === 'to-come' ? all.slice(0, MOST_WAITING) : all;
+    const shown = group === 'to-come' || group === 'not-started' ? all.slice(0, MOST_WAITING) : all;
     const more = shown.length < all.length ? [[`and ${all.length - shown.length} more: overtime-ctl list`]] : [];
     const entries = shown.map((job, index) => [...(index ? [] : [title.toUpperCase()]), ...entry(job, width)]);
     return [...entries, ...more];

@@ -1,11 +1,13 @@
+import { latestOf } from '../jobs/branch.ts';
 import { isNews } from '../jobs/choose.ts';
 import { describeState } from '../jobs/outcome.ts';
+import { whyStopped } from '../jobs/parking.ts';
 import type { Entry, State } from '../jobs/store.ts';
 import { markRead, unreadJobs } from '../jobs/unread.ts';
 import { HOUR } from '../system/clock.ts';
 
 /** A job's place in the morning. */
-export type Group = 'needs-you' | 'ended' | 'to-come';
+export type Group = 'needs-you' | 'not-started' | 'ended' | 'to-come';
 
 const NIGHT = 12 * HOUR;
 const NEEDING: State[] = ['blocked', 'failed', 'halted', 'missed'];
@@ -28,31 +30,37 @@ export function markNightRead(all: Entry[]): void {
 }
 
 /** A job that another has taken up needs the user no longer. */
-export function groupOf({ id, state, verdict }: Entry, all: Entry[]): Group {
-  if (!verdict) return 'to-come';
-  return NEEDING.includes(state) && !continuationOf(id, all) ? 'needs-you' : 'ended';
+export function groupOf(entry: Entry): Group {
+  if (!entry.verdict) return whyStopped(entry.id) ? 'not-started' : 'to-come';
+  return NEEDING.includes(entry.state) && !continuationOf(entry) ? 'needs-you' : 'ended';
 }
 
 /** `1 needs you, 2 done, 1 done but unchecked, 3 queued`. */
 export function tallyOf(entries: Entry[]): string {
-  const counts = new Map<string, number>([['needs you', 0], ['done', 0], ['done but unchecked', 0]]);
-  for (const entry of entries) {
-    const state = entry.verdict && continuationOf(entry.id, entries) ? 'continued' : describeState(entry);
-    const word = groupOf(entry, entries) === 'needs-you' ? 'needs you' : state.replace(',', ' but');
-    counts.set(word, (counts.get(word) ?? 0) + 1);
-  }
-  return [...counts]
-    .flatMap(([word, number]) => (number === 0 ? [] : `${number} ${number > 1 ? word.replace('needs', 'need') : word}`))
+  const words = entries.map((entry) => {
+    const group = groupOf(entry);
+    if (group === 'needs-you' || group === 'not-started') return group.replace('-', ' ');
+    return continuationOf(entry) ? 'continued' : describeState(entry).replace(',', ' but');
+  });
+  return [...new Set(['needs you', 'done', 'done but unchecked', ...words])]
+    .flatMap((word) => {
+      const { length } = words.filter((one) => one === word);
+      return length === 0 ? [] : `${length} ${length > 1 ? word.replace('needs', 'need') : word}`;
+    })
     .join(', ');
 }
 
-export function continuationOf(id: string, all: Entry[]): Entry | undefined {
-  return all.findLast((entry) => entry.job?.continues === id && isNews(entry));
+/** The id of the job that goes on from this one. */
+export function continuationOf(entry: Entry): string | undefined {
+  const { id } = entry.verdict ? latestOf(entry) : entry;
+  return id === entry.id ? undefined : id;
 }
 
 /** Twelve hours before the last job ended, or earlier if a job of those hours was set up earlier, as in a long queue. */
 function nightBegan(all: Entry[]): number {
-  const ended = all.filter(isNews).flatMap(({ job, verdict }) => (verdict ? [{ from: job?.createdAt, to: verdict.at }] : []));
+  const ended = all
+    .filter(isNews)
+    .flatMap(({ job, verdict }) => (verdict ? [{ from: job?.createdAt, to: verdict.at }] : []));
   const evening = Math.max(0, ...ended.map(({ to }) => to)) - NIGHT;
   return Math.min(evening, ...ended.flatMap(({ from, to }) => (to >= evening && from ? from : [])));
 }

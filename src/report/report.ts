@@ -2,18 +2,18 @@ import { existsSync } from 'node:fs';
 import type { Billing } from '../claude/login/billing.ts';
 import { unconfinedWarning } from '../confine/wording.ts';
 import { learnSecretsOf } from '../jobs/blanking.ts';
+import { checkoutOf } from '../jobs/branch.ts';
 import { readEvents } from '../jobs/events.ts';
 import { deadlineOf, type Terms } from '../jobs/job.ts';
 import { questionOf, verifiedOf } from '../jobs/outcome.ts';
-import { continuationOf } from './night.ts';
-import { checkoutOf } from '../jobs/branch.ts';
-import { allEntries, type Entry } from '../jobs/store.ts';
+import type { Entry } from '../jobs/store.ts';
 import { type Summary, summarize } from '../jobs/summary.ts';
 import { type SpendOverTime, spendBetween } from '../meter/meter.ts';
 import { redactRecord } from '../secrets/redact.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
-import { type AgentLog, readAgentLog } from './agent-log.ts';
+import { type AgentLog, readAgentLog, readKeptLog } from './agent-log.ts';
 import { type Command, commandsFor } from './commands.ts';
+import { continuationOf } from './night.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
 import { readWork, type Work } from './work.ts';
 
@@ -42,10 +42,10 @@ export type Report = Summary &
     commands: Command[];
   };
 
-export async function buildReport(entry: Entry, now: number, all = allEntries()): Promise<Report> {
+export async function buildReport(entry: Entry, now: number): Promise<Report> {
   if (entry.job) learnSecretsOf(entry.job);
   const report = await gather(entry, now);
-  const continuedBy = continuationOf(entry.id, all)?.id;
+  const continuedBy = continuationOf(entry);
   return redactRecord(continuedBy ? { ...report, continuedBy, remedy: undefined } : report);
 }
 
@@ -102,7 +102,9 @@ async function gather(entry: Entry, now: number): Promise<Report> {
     if (!existsSync(transcript))
       report.notes.push('The transcript is gone: its spend is unknown, and it cannot be resumed.');
     else report.spend = await unlessUnreadable('the transcript', () => spendBetween(transcript, run.startedAt, end));
-    report.log = await unlessUnreadable("the agent's log", () => readAgentLog(tree.top, run.startedAt, end));
+    report.log = await unlessUnreadable("the agent's log", () => {
+      return existsSync(tree.top) ? readAgentLog(tree.top, run.startedAt, end) : readKeptLog(id);
+    });
   }
   report.commands = commandsFor(job, entry.state, report.work);
   return report;

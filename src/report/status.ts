@@ -5,15 +5,15 @@ import { isNews, latestAround } from '../jobs/choose.ts';
 import { endIfCalledOff } from '../jobs/decide/called-off.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { allEntries, type Entry, liveJobs, readEntry } from '../jobs/store.ts';
-import { unreadJobs } from '../jobs/unread.ts';
-import { DAY } from '../system/clock.ts';
-import { entriesOfNight, groupOf, tallyOf } from './night.ts';
 import { momentOf, type Summary, summarize } from '../jobs/summary.ts';
+import { unreadJobs } from '../jobs/unread.ts';
 import { jobDir } from '../state/paths.ts';
+import { DAY } from '../system/clock.ts';
 import { labelled } from '../system/columns.ts';
 import { describeHold, type Hold, readHold } from '../system/keep-awake.ts';
 import { count, oneLine } from '../system/text.ts';
 import { describeWindows, forecast, readWindows, WINDOW_NAMES } from '../usage/windows.ts';
+import { entriesOfNight, groupOf, tallyOf } from './night.ts';
 
 type Status = {
   windows: Record<string, { percent: number; resetsAt: string } | null>;
@@ -38,7 +38,12 @@ export function statusOf(session: Session | undefined, now: number, cwd = proces
   const own = session && entryOfSession(session.id);
   const entry = own && (!own.verdict || !live[0]) ? own : live[0] && readEntry(live[0].id);
   const all = allEntries();
-  const last = own ?? latestAround(cwd, all.filter(({ verdict }) => verdict));
+  const last =
+    own ??
+    latestAround(
+      cwd,
+      all.filter(({ verdict }) => verdict),
+    );
   const holds = live.flatMap(({ id }) => readHold(jobDir(id)) ?? []);
   const windows = readWindows(now);
   const strike = forecast(now);
@@ -65,7 +70,7 @@ function nightOf(all: Entry[], now: number): Status['night'] {
   const entries = entriesOfNight(all);
   const unread = new Set(unreadJobs().map(({ id }) => id));
   if (!entries.some(({ id, verdict }) => verdict && (now - verdict.at < DAY || unread.has(id)))) return null;
-  const needsYou = entries.filter((entry) => groupOf(entry, all) === 'needs-you').map(summarize);
+  const needsYou = entries.filter((entry) => groupOf(entry) === 'needs-you').map(summarize);
   return { jobs: entries.length, summary: tallyOf(entries), needsYou };
 }
 

@@ -1,8 +1,8 @@
+import { AGENT_LOG } from '../git/own-files.ts';
 import { formatAmount, formatDollars, formatTokens } from '../settings/values/amount.ts';
 import { formatClock, formatSpan } from '../system/clock.ts';
 import { fit, wrap } from '../system/columns.ts';
 import { count } from '../system/text.ts';
-import { LOG_PATH } from './agent-log.ts';
 import type { Report } from './report.ts';
 import { bySize, linesOf, modelsOf, priceNote, REFUSERS, timeIn } from './wording.ts';
 import type { Touched } from './work.ts';
@@ -112,7 +112,7 @@ const Log: Section = ({ log }, width, rows) => {
   const entry = log.text.slice(log.text.lastIndexOf('\n## ') + 1).replace(/^## /, '');
   const lines = entry.split('\n').filter((line) => line.trim());
   return [
-    `${LOG_PATH}${log.changedSince ? ' (changed since the run)' : ''}, last entry:`,
+    `${AGENT_LOG}${log.changedSince ? ' (changed since the run)' : ''}, last entry:`,
     ...lines
       .slice(0, rows - 1)
       .map((line, index) => fit(index === rows - 2 && lines.length >= rows ? `${line} …` : line, width)),

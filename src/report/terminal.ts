@@ -1,6 +1,6 @@
 import { beside, fit, wrap } from '../system/columns.ts';
-import { leakWarning } from './leaks.ts';
 import type { Command } from './commands.ts';
+import { leakWarning } from './leaks.ts';
 import type { Report } from './report.ts';
 import { sectionsOf } from './terminal-sections.ts';
 import { placeOf, stateOf, whenOf, whyOf } from './wording.ts';

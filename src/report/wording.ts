@@ -1,9 +1,9 @@
 import type { FileChange } from '../git/history.ts';
 import type { Refuser } from '../jobs/events.ts';
 import { momentOf } from '../jobs/summary.ts';
-import { capitalized, count } from '../system/text.ts';
-import { fromHome } from '../system/paths.ts';
 import { fit } from '../system/columns.ts';
+import { fromHome } from '../system/paths.ts';
+import { capitalized, count } from '../system/text.ts';
 import type { Report } from './report.ts';
 import type { Span } from './timeline.ts';
 

@@ -1,22 +1,22 @@
+import { existsSync } from 'node:fs';
 import { type Leak, leaksIn } from '../checkpoint/leaks.ts';
 import type { Repository } from '../git/git.ts';
 import { type History, type Range, readHistory } from '../git/history.ts';
 import { shown } from '../git/paths.ts';
 import { readStatus } from '../git/status.ts';
+import { checkoutOf } from '../jobs/branch.ts';
 import type { StartedJob } from '../jobs/job.ts';
 import { repositoryOf } from '../snapshots/project.ts';
 import { findSnapshot } from '../snapshots/store.ts';
 import { Failure } from '../system/errors.ts';
-import { commitsIn, withEnds } from './leaks.ts';
-import { leftOverFiles } from './left-over.ts';
-import { existsSync } from 'node:fs';
-import { checkoutOf } from '../jobs/branch.ts';
 import { contains, hasCommit, startOf } from '../undo/graph.ts';
 import { changeOf, type FileMove, isPlainFile, isWork, type Move, netFiles } from '../undo/moves.ts';
 import { isInGit } from '../undo/plan-git.ts';
 import { headIn, movedRefs } from '../undo/position.ts';
 import { knownMoves } from '../undo/record.ts';
 import { projectOf } from '../undo/same-project.ts';
+import { commitsIn, withEnds } from './leaks.ts';
+import { leftOverFiles } from './left-over.ts';
 
 export type Touched = { path: string; change: 'added' | 'changed' | 'removed' };
 

@@ -74,6 +74,8 @@ test('a turn left at a permission prompt is stopped at its next tool, and /overt
   await term.submit('/overtime cancel');
   await term.see('Its work so far is kept');
   expect((await world.ended(id)).state).toBe('cancelled');
+  await term.submit('Never mind that');
+  await expect.poll(() => api.requests.at(-1).history).toContain('Never mind that');
 });
 
 test('a busy session is watched, and resumed once it stops', async (context) => {

@@ -6,6 +6,7 @@ import { statusText } from '../../src/status-line/text.ts';
 import { HOUR } from '../../src/system/clock.ts';
 import { identify } from '../../src/system/processes.ts';
 import { parseStatusInput } from '../../src/usage/status-input.ts';
+import { aJob } from '../support/job.ts';
 import { inSeconds } from '../support/mock-api.ts';
 import { ROOT, sandbox } from '../support/sandbox.ts';
 import { spendingSession, usageCosting } from '../support/spending.ts';
@@ -197,4 +198,16 @@ test("a step that the meter sees before Claude Code's total has it counts once",
   spend(1);
   for (const total of [3.5, 4.5]) await line(total);
   expect(await line(4.5)).toContain('budget $1/$5');
+});
+
+test('an automatic job takes the place of the hint, until it is called off', async (context) => {
+  const { box, open } = setUp(context);
+  const { id, transcript, line } = open();
+  const job = aJob({ origin: 'automatic', session: { id, transcript }, createdAt: 1, dueAt: Date.now() + HOUR });
+  box.write(join(box.state, 'jobs', job.id, 'job.json'), JSON.stringify(job));
+  box.write(join(box.state, 'sessions', id, 'job.json'), JSON.stringify({ id: job.id }));
+  expect(await line(limits(100))).toMatch(/resumes \d\d:\d\d(?!.*try \/overtime)/);
+  box.write(join(box.state, 'sessions', id, 'cleared.json'), JSON.stringify({ at: Date.now() }));
+  expect(await line(limits(100))).not.toContain('resumes');
+  expect(await box.json(['list'])).toEqual([]);
 });

@@ -5,12 +5,15 @@ import { checkpoint } from '../../src/checkpoint/checkpoint.ts';
 import { launchIn } from '../../src/claude/command-line/launch.ts';
 import { usageFiles } from '../../src/claude/transcript/usage-files.ts';
 import { recordEvent } from '../../src/jobs/events.ts';
+import { writeNote } from '../../src/jobs/session-notes.ts';
 import { saveJob } from '../../src/jobs/store.ts';
 import { markUnread } from '../../src/jobs/unread.ts';
 import { writeVerdict } from '../../src/jobs/verdict.ts';
 import { surveySettings } from '../../src/settings/load.ts';
 import { takeSnapshot } from '../../src/snapshots/take.ts';
 import { HOUR, MINUTE } from '../../src/system/clock.ts';
+import { recordMove } from '../../src/undo/record.ts';
+import { aJob, aRun } from './job.ts';
 import { generateSession } from './transcripts.mjs';
 
 const PARTS = ['lexer', 'strings', 'numbers', 'tables', 'arrays', 'dates', 'errors'];
@@ -58,11 +61,7 @@ export async function generateNight({ project, commits = 6, bytes = 100_000, see
 
   const configDir = join(process.env.HOME, '.claude');
   const { truth, id: sessionId, transcript } = generateSession(configDir, { bytes, seed, cwd: project, end });
-  for (const path of usageFiles(transcript).values()) {
-    const spread = (_, time) =>
-      `"timestamp":"${new Date(moment(1 - (end - Date.parse(time)) / (4 * HOUR))).toISOString()}"`;
-    writeFileSync(path, readFileSync(path, 'latin1').replace(/"timestamp":"([^"]+)"/g, spread), 'latin1');
-  }
+  spread(transcript, end, moment);
 
   const session = { id: sessionId, transcript };
   const createdAt = runs[0].from - 105 * MINUTE;
@@ -104,6 +103,81 @@ export async function generateNight({ project, commits = 6, bytes = 100_000, see
   writeVerdict(id, { state: 'done', at: end, reason: SAID.split('\n')[0] });
   markUnread(id, project);
   return { job, truth };
+}
+
+/**
+ * Records a night of tasks that ran one after another, each in a work tree and on a branch of its own. A task is
+ * `{ task, project, minutes, commits, leaves, state, reason, run, … }`; `leaves` are files that it does not commit.
+ */
+export async function generateQueue(tasks, { bytes = 50_000, end = Date.now() - HOUR } = {}) {
+  const configDir = join(process.env.HOME, '.claude');
+  const createdAt = end - tasks.reduce((sum, { minutes = 30, pause = 0 }) => sum + minutes + pause, 20) * MINUTE;
+  let from = createdAt + 20 * MINUTE;
+  const jobs = [];
+  for (const [index, given] of tasks.entries()) {
+    const { task, project: checkout, minutes = 30, pause = 0, commits = 3, leaves = {}, state = 'done' } = given;
+    const id = `t${String(index).padStart(2, '0')}qx7`;
+    const name = `overtime/${task.toLowerCase().match(/\w+/g).slice(0, 3).join('-')}`;
+    const top = join(checkout, `.claude/worktrees/overtime-${id}`);
+    const to = from + (minutes + pause) * MINUTE;
+    const git = (cwd, args, env) =>
+      execFileSync('git', args, { cwd, env: { ...process.env, ...env }, encoding: 'utf8' }).trim();
+    const write = (files) => {
+      for (const [path, text] of Object.entries(files)) {
+        mkdirSync(dirname(join(top, path)), { recursive: true });
+        writeFileSync(join(top, path), text);
+      }
+    };
+    git(checkout, ['worktree', 'add', '-q', '-b', name, top]);
+    const base = git(top, ['rev-parse', 'HEAD']);
+    const { id: sessionId, transcript } = generateSession(configDir, { bytes, seed: index + 1, cwd: top, end });
+    const moment = (share) => Math.round(from + share * minutes * MINUTE + (share > 0.5 ? pause * MINUTE : 0));
+    spread(transcript, end, moment);
+    const session = { id: sessionId, transcript };
+    const job = aJob({
+      ...{ id, createdAt: createdAt + index, dueAt: from, session, project: top },
+      tree: { top, git: true, branch: name, head: base, at: to },
+      branch: { name, from: 'main', base, worktree: { path: top, checkout } },
+      task: { summary: task, text: given.text ?? task, given: true },
+      ...{ setup: { configDir, heldEnv: [] }, terms: { verify: given.run?.verification && 'npm test' } },
+      run: aRun({ session, startedAt: from, endedAt: to, base, lastMessage: SAID, ...given.run }),
+    });
+    saveJob(job);
+    writeNote(sessionId, 'job', { id });
+    await recordMove(job, 'attempt', process.env, async () => {
+      for (let made = 0; made < commits; made++) {
+        const { subject, files } = commitAt(made + index, index);
+        write(files);
+        git(top, ['add', '.']);
+        git(top, ['commit', '-qm', subject], { GIT_COMMITTER_DATE: new Date(moment((made + 0.9) / commits)).toJSON() });
+      }
+      write(leaves);
+    });
+    recordEvent(id, { type: 'run', attempt: 1, sessionId }, from);
+    if (pause) {
+      const [struck, why] = [moment(0.5), 'it hit the 5-hour limit'];
+      const until = struck + pause * MINUTE;
+      recordEvent(id, { type: 'run-end', why }, struck);
+      recordEvent(id, { type: 'limit', kind: 'session', resetsAt: until }, struck);
+      recordEvent(id, { type: 'wait', until, why }, struck);
+      recordEvent(id, { type: 'run', attempt: 2, sessionId }, until);
+    }
+    const reason = given.reason ?? given.run?.question ?? 'Finished.';
+    recordEvent(id, { type: 'run-end', why: reason }, to);
+    writeVerdict(id, { state, at: to, reason });
+    markUnread(id, checkout);
+    jobs.push(job);
+    from = to;
+  }
+  return jobs;
+}
+
+/** Moves the four hours of a generated session that end at `end` to the moments of a job's work. */
+function spread(transcript, end, moment) {
+  const moved = (_, time) => `"timestamp":"${new Date(moment(1 - (end - Date.parse(time)) / (4 * HOUR))).toJSON()}"`;
+  for (const path of usageFiles(transcript).values()) {
+    writeFileSync(path, readFileSync(path, 'latin1').replace(/"timestamp":"([^"]+)"/g, moved), 'latin1');
+  }
 }
 
 function commitAt(index, seed) {

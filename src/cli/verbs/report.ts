@@ -20,7 +20,9 @@ export function define(command: Command): void {
     .argument('[id]', "the job, by id or its beginning; by default this project's latest")
     .option('-a, --all', 'the whole night, in every project')
     .option('--html', 'write a page with plots and diffs, and print its path')
-    .addOption(new Option('--uncommitted', 'print the diff of what the job left uncommitted').conflicts(['all', 'html']))
+    .addOption(
+      new Option('--uncommitted', 'print the diff of what the job left uncommitted').conflicts(['all', 'html']),
+    )
     .option('--json', 'print JSON')
     .action((prefix: string | undefined, flags: Flags) => {
       if (flags.all && prefix !== undefined) throw new Misuse("Give a job's id or --all, not both.");

@@ -1,10 +1,10 @@
 import { announce, type News } from '../../jobs/announce.ts';
 import { learnSecretsOf, recallSecrets } from '../../jobs/blanking.ts';
+import { checkoutOf } from '../../jobs/branch.ts';
 import { describeEnd } from '../../jobs/outcome.ts';
 import type { Entry } from '../../jobs/store.ts';
 import type { FinalState } from '../../jobs/verdict.ts';
 import { leaksOf, leakWarning } from '../../report/leaks.ts';
-import { checkoutOf } from '../../jobs/branch.ts';
 
 /** An ending that the user brought about is no news. */
 const ENDINGS: Partial<Record<FinalState, News>> = {
@@ -24,6 +24,9 @@ export async function announceEnd(entry: Entry): Promise<void> {
   // The user may push without opening the report, and must hear of the end even if the commits cannot be read.
   const leaks = job?.run && job.tree.git ? await leaksOf(job).catch(() => []) : [];
   const lines = [leakWarning(leaks), describeEnd(entry), `Details: overtime-ctl report ${id}`];
-  await announce(event, job && (job.branch?.worktree ? checkoutOf(job) : job.project), lines.filter(Boolean).join('\n'));
+  await announce(
+    event,
+    job && (job.branch?.worktree ? checkoutOf(job) : job.project),
+    lines.filter(Boolean).join('\n'),
+  );
 }
-

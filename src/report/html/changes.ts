@@ -1,11 +1,11 @@
 import { readDiffs } from '../../git/diffs.ts';
 import { locate } from '../../git/git.ts';
-import type { Job } from '../../jobs/job.ts';
-import { type LeftOver, readLeftOver } from '../left-over.ts';
-import type { Report } from '../report.ts';
 import type { Commit, FileChange } from '../../git/history.ts';
+import type { Job } from '../../jobs/job.ts';
 import { formatClock } from '../../system/clock.ts';
 import { clip, count } from '../../system/text.ts';
+import { type LeftOver, readLeftOver } from '../left-over.ts';
+import type { Report } from '../report.ts';
 import { linesOf } from '../wording.ts';
 import type { Work } from '../work.ts';
 import { type Content, html } from './markup.ts';
@@ -36,9 +36,13 @@ function leftOverList(id: string, { git }: Work, files: LeftOver[], share: numbe
     return html`<details><summary><span class="subject"><code>${file.path}</code></span><small>${file.change}</small>${!file.withheld && lineCounts([file])}</summary>
 <div class="file">${diff(lines)}${why && html`<p class="cut">${why}</p>`}</div></details>`;
   });
-  const aside = files.length > MOST_FILES && `${MOST_FILES} of ${files.length}; all are in overtime-ctl report ${id} --uncommitted`;
+  const aside =
+    files.length > MOST_FILES && `${MOST_FILES} of ${files.length}; all are in overtime-ctl report ${id} --uncommitted`;
   const title = git ? 'Left uncommitted' : 'Changed files';
-  return rows.length > 0 && html`<section><h2>${title} <small>${aside || 'as the job left them'}</small></h2><div class="card commits">${rows}</div></section>`;
+  return (
+    rows.length > 0 &&
+    html`<section><h2>${title} <small>${aside || 'as the job left them'}</small></h2><div class="card commits">${rows}</div></section>`
+  );
 }
 
 function commitList(work: Work, diffs: Map<string, string[]>, share: number, now: number): Content {
@@ -81,7 +85,10 @@ function excerpt(hunks: string | undefined, room: number): { lines: string[]; cu
   if (hunks === undefined) return { lines: [], cut: 'Too large to show.' };
   const all = hunks ? hunks.split('\n') : [];
   const lines = all.slice(0, Math.min(room, MOST_LINES.file));
-  return { lines, cut: lines.length < all.length ? `${count(all.length - lines.length, 'more line')} cut.` : undefined };
+  return {
+    lines,
+    cut: lines.length < all.length ? `${count(all.length - lines.length, 'more line')} cut.` : undefined,
+  };
 }
 
 /** It takes the focus, so that the arrow keys can scroll it. */

@@ -7,7 +7,14 @@ import { type Content, html } from './markup.ts';
 import { spendPlots, windowPlot } from './plots.ts';
 
 const KINDS = { run: 'Working', wait: 'Waiting', watch: 'Standing by' };
-const KEYS = { ...KINDS, break: 'Cut short here', limit: 'Limit', deadline: 'Time cap', commit: 'Commit', refusal: 'Refused' };
+const KEYS = {
+  ...KINDS,
+  break: 'Cut short here',
+  limit: 'Limit',
+  deadline: 'Time cap',
+  commit: 'Commit',
+  refusal: 'Refused',
+};
 const MOST_MARKS = 500;
 /** Of more labels than this, a phone shows every other. */
 const FEW_TICKS = 4;
@@ -62,20 +69,30 @@ function lane({ timeline, work, refusals, caps, asOf }: Report, spans: Span[], {
   const cuts = [spans.some((span) => span.from < from) && 2, spans.some((span) => span.to > to) && 98];
   const marks = {
     break: cuts.flatMap((place) =>
-      place ? html`<svg class="break" x="${place}%"><path class="gap" d="M3 2 -3 30"/><path d="M0 1 -6 31M6 1 0 31"/></svg>` : [],
+      place
+        ? html`<svg class="break" x="${place}%"><path class="gap" d="M3 2 -3 30"/><path d="M0 1 -6 31M6 1 0 31"/></svg>`
+        : [],
     ),
-    limit: within(timeline.filter(({ type }) => type === 'limit')).map(({ at, text }) => tick('limit', at, 1, 31, text)),
-    deadline: within(caps?.deadline ? [{ at: caps.deadline }] : []).map(({ at }) => tick('deadline', at, 1, 31, 'Time cap')),
+    limit: within(timeline.filter(({ type }) => type === 'limit')).map(({ at, text }) =>
+      tick('limit', at, 1, 31, text),
+    ),
+    deadline: within(caps?.deadline ? [{ at: caps.deadline }] : []).map(({ at }) =>
+      tick('deadline', at, 1, 31, 'Time cap'),
+    ),
     commit: within(work?.commits ?? []).map(({ at, subject }) => tick('commit', at, 33, 40, subject.slice(0, 200))),
     refusal: within(refusals).map(
-      ({ at, input }) => html`<circle class="refusal" cx="${x(at)}%" cy="36.5" r="4"><title>Refused: ${input}</title></circle>`,
+      ({ at, input }) =>
+        html`<circle class="refusal" cx="${x(at)}%" cy="36.5" r="4"><title>Refused: ${input}</title></circle>`,
     ),
   };
   const grid = ticks.map(({ at }) => html`<line x1="${x(at)}%" x2="${x(at)}%" y2="100%"/>`);
   const told = spans.slice(0, 12).map((span) => `${KINDS[span.kind]} ${formatSpan(span.to - span.from)}`);
   return {
     drawing: html`<svg class="lanes" height="44" role="img" aria-label="${told.join(', ')}"><g class="grid">${grid}</g>${bands}${Object.values(marks)}</svg>`,
-    keys: [...spans.map(({ kind }) => kind), ...Object.entries(marks).flatMap(([name, all]) => (all.length ? name : []))],
+    keys: [
+      ...spans.map(({ kind }) => kind),
+      ...Object.entries(marks).flatMap(([name, all]) => (all.length ? name : [])),
+    ],
   };
 }
 

@@ -32,7 +32,12 @@ function figure(label: string, value: Content, detail: Content): Content {
 function changes({ git, count: commits, files, outsideCommits: { length: left } }: Work): Content {
   if (!git || (commits === 0 && left > 0))
     return figure(git ? 'Uncommitted' : 'Changed', count(left, 'file'), git ? 'no commits' : 'outside git');
-  return figure('Commits', commits, [count(files.length, 'file'), ' ', lineCounts(files), left > 0 && `, ${left} uncommitted`]);
+  return figure('Commits', commits, [
+    count(files.length, 'file'),
+    ' ',
+    lineCounts(files),
+    left > 0 && `, ${left} uncommitted`,
+  ]);
 }
 
 function refusers(refusals: Report['refusals']): string {

@@ -24,10 +24,15 @@ export async function writeNightPage(night: NightReport, entries: Entry[]): Prom
     return cards.length > 0 && html`<section><h2>${title}</h2>${await Promise.all(cards)}</section>`;
   });
   const chart = nightChart(jobs);
-  const worked = timeIn(jobs.flatMap(({ spans }) => spans), 'run');
+  const worked = timeIn(
+    jobs.flatMap(({ spans }) => spans),
+    'run',
+  );
   const totals = [
     count(jobs.length, 'job'),
-    ...(ran > 0 ? [`worked ${formatSpan(worked)}`, count(commits, 'commit'), `${formatDollars(spend.usd)} at list prices`] : []),
+    ...(ran > 0
+      ? [`worked ${formatSpan(worked)}`, count(commits, 'commit'), `${formatDollars(spend.usd)} at list prices`]
+      : []),
   ];
   const headline = capitalized(summary) || 'No jobs';
   const body = html`<header>

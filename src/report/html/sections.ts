@@ -1,7 +1,7 @@
+import { AGENT_LOG } from '../../git/own-files.ts';
 import { formatDollars, formatTokens } from '../../settings/values/amount.ts';
 import { formatClock } from '../../system/clock.ts';
 import { clip } from '../../system/text.ts';
-import { LOG_PATH } from '../agent-log.ts';
 import type { Report } from '../report.ts';
 import { bySize, modelsOf, priceNote, REFUSERS } from '../wording.ts';
 import { fileRow } from './changes.ts';
@@ -75,7 +75,7 @@ export function spendByModel(report: Report): Content {
 
 export function agentLog({ log }: Report): Content {
   if (!log) return undefined;
-  const aside = `${log.cut ? 'the end of ' : ''}${LOG_PATH}${log.changedSince ? ', changed since the run' : ''}`;
+  const aside = `${log.cut ? 'the end of ' : ''}${AGENT_LOG}${log.changedSince ? ', changed since the run' : ''}`;
   const parts = log.text.split(/^(## .*)\n?/m).map((part, index) => {
     return index % 2 ? html`<h3>${part.slice(3)}</h3>` : part.trim() && html`<p class="prose">${part.trim()}</p>`;
   });

@@ -84,6 +84,7 @@ describe('who resumes', () => {
     ['another agent in the tree is waited for', { namedWhen: true }, { otherAgentBusy: true }, 'watch'],
     ['a queue has no time limit', watching(NOW - 13 * HOUR), { queuedBehind: 'x', headMoved: true }, 'watch'],
     ['a permission prompt blocks an automatic job', auto, { open: 'permission', repliedAt: NOW }, 'blocked'],
+    ['even if a wrapper has just typed there', auto, { open: 'permission', typedInTreeAt: NOW }, 'blocked'],
     ['and is left behind by one that was asked for', {}, { open: 'permission' }, 'copy'],
     ['a halted session is not resumed', auto, { fuse: 'Halted.' }, 'halted'],
     ['a deleted project fails', {}, { missing: 'Gone.', branch: undefined }, 'failed'],
