@@ -4,7 +4,7 @@ import { launchIn } from '../../claude/command-line/launch.ts';
 import { claudeArguments } from '../../claude/command-line/own-arguments.ts';
 import { isAttended, tellAgent } from '../../claude/hooks/payloads.ts';
 import { sessionOf } from '../../claude/sessions/session.ts';
-import { isNews } from '../../jobs/choose.ts';
+import { isAround, isNews } from '../../jobs/choose.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { describeState } from '../../jobs/outcome.ts';
 import { entryOfSession } from '../../jobs/session-job.ts';
@@ -12,7 +12,6 @@ import { removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../../jobs/store.ts';
 import { markRead, unreadJobs } from '../../jobs/unread.ts';
 import { sweep } from '../../lifecycle/end/sweep.ts';
-import { isWithin } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { describeJobsAround, describeRunAround } from '../shared/jobs-around.ts';
 import { respond } from '../shared/respond.ts';
@@ -56,12 +55,12 @@ function emptyBudget(): string | undefined {
 
 function waitingReports(cwd: string): string | undefined {
   const ended = unreadJobs()
-    .filter(({ id, top }) => isWithin(cwd, top) && hasEnded(id))
+    .filter(({ id, top }) => hasEnded(id) && isAround(cwd, top))
     .map(({ id }) => readEntry(id));
   for (const { id } of ended) markRead(id);
   const news = ended.filter(isNews);
   const [latest] = news.sort((a, b) => (b.verdict?.at ?? 0) - (a.verdict?.at ?? 0));
   if (!latest) return undefined;
-  const more = news.length > 1 ? ` (and ${news.length - 1} more: overtime-ctl list --all)` : '';
+  const more = news.length > 1 ? ` (and ${news.length - 1} more: /overtime report --all)` : '';
   return `overtime: a report is waiting. "${oneLine(latest.job?.task.summary ?? latest.id, 50)}" ended as ${describeState(latest)}. See /overtime report${more}`;
 }
