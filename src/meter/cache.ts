@@ -12,7 +12,7 @@ import { advance, emptyReading, type Reading, SLOT } from './reading.ts';
 /** Reading this much again is cheaper than saving. */
 export const WORTH_SAVING = 64 * 1024;
 /** A reading of any other version is made anew. */
-const VERSION = 2;
+const VERSION = 3;
 const SLOTS_KEPT = (5 * HOUR) / SLOT + 1;
 
 /**

@@ -95,11 +95,11 @@ function sealOf(file: number, offset: number): number {
 }
 
 function count(reading: Reading, cursor: Cursor, row: UsageRow, listener?: Listener): void {
-  const { id, model, used, time = '', totalUsd } = row;
+  const { id, request = '', model, used, time = '', totalUsd } = row;
   if (totalUsd !== undefined) reading.totalAtExit = totalUsd;
-  if (row.advisors) for (const advisor of row.advisors) count(reading, cursor, advisor, listener);
+  if (row.advisors) for (const advisor of row.advisors) count(reading, cursor, { ...advisor, request }, listener);
   cursor.model = model ?? cursor.model;
-  const added = used && reading.ledger.enter(id, used.counts);
+  const added = used && reading.ledger.enter(id + request, used.counts);
   if (!added) return;
   const rate = rateOf(cursor.model, used);
   addTo(reading.tally, rate, added);

@@ -13,6 +13,8 @@ export type Counts = [
 /** What a transcript row says of a model call. One call may have several rows, and early ones may count too little. */
 export type UsageRow = {
   id: string;
+  /** A gateway may give every reply one id, so replies go by their requests too. */
+  request?: string;
   /** A compaction names its model in one row and its usage in a later one. */
   model?: string;
   used?: { counts: Counts; fast: boolean; usOnly: boolean };
@@ -34,6 +36,8 @@ type Row = {
   type?: unknown;
   uuid?: unknown;
   requestId?: unknown;
+  /** Claude Code's own name for the request, which no gateway can drop or repeat. */
+  requestRef?: unknown;
   timestamp?: unknown;
   totalCostUSD?: unknown;
   message?: { id?: unknown; model?: unknown; usage?: Usage };
@@ -56,7 +60,10 @@ export function parseUsageRow(line: string): UsageRow | undefined {
   const row = (tryJson(line) ?? tryJson(line.slice(line.lastIndexOf(ROW_START)))) as Row | undefined;
   if (row?.type === 'assistant') {
     const { id, model, usage } = row.message ?? {};
-    return usageRow(id ?? row.requestId ?? row.uuid, model, usage, row.timestamp);
+    const reply = usageRow(id ?? row.requestId ?? row.uuid, model, usage, row.timestamp);
+    const request = row.requestRef ?? row.requestId;
+    if (reply && typeof request === 'string') reply.request = request;
+    return reply;
   }
   if (row?.type === 'cost-state' && typeof row.totalCostUSD === 'number') return { id: '', totalUsd: row.totalCostUSD };
   if (row?.attachment?.type !== 'model_call') return undefined;

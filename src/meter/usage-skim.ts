@@ -2,7 +2,7 @@ import { ADVISOR, parseUsageRow, ROW_START, USAGE_MARK, type UsageRow, usageRow 
 
 type Patterns = { head: RegExp; tail: RegExp };
 /** `opening` is the text of the usage object up to its count of output. */
-type Skimmed = { id: string; opening: string; output: number };
+type Skimmed = { id: string; request: string; opening: string; output: number };
 
 const BEFORE_MARK = '"usage":{"input_to'.length;
 /** Patterns backtrack on a stack of limited size, so a row that goes on for longer after its usage is parsed. */
@@ -27,15 +27,18 @@ export function skimUsageRows(lines: string[]): UsageRow[] {
     const tail = head && line.length - usageAt < LONGEST_TAIL && matchAt(patterns.tail, line, usageAt);
     const row = tail ? rowOf(head, tail) : parseUsageRow(line);
     if (row) rows.push(row);
-    if (tail && row) later = { id: row.id, opening: tail[1] as string, output: Number(tail[7]) };
+    if (tail && row)
+      later = { id: row.id, request: row.request ?? '', opening: tail[1] as string, output: Number(tail[7]) };
   }
   return rows.reverse();
 }
 
-function isSuperseded(line: string, usageAt: number, { opening, output }: Skimmed): boolean {
+function isSuperseded(line: string, usageAt: number, { request, opening, output }: Skimmed): boolean {
   const outputAt = usageAt + opening.length;
   return (
-    line.slice(usageAt, outputAt) === opening && Number.parseInt(line.slice(outputAt, outputAt + 12), 10) <= output
+    line.slice(usageAt, outputAt) === opening &&
+    Number.parseInt(line.slice(outputAt, outputAt + 12), 10) <= output &&
+    line.includes(`${request}"`, outputAt)
   );
 }
 
@@ -59,7 +62,9 @@ function rowOf(head: RegExpExecArray, tail: RegExpExecArray): UsageRow | undefin
     inference_geo: tail[11],
     speed: tail[12],
   };
-  return usageRow(head[2], head[1] ?? head[3], usage, tail[13]);
+  const row = usageRow(head[2], head[1] ?? head[3], usage, tail[15]);
+  if (row) row.request = tail[14] ?? tail[13];
+  return row;
 }
 
 function compile(): Patterns {
@@ -79,6 +84,7 @@ function compile(): Patterns {
     maybe('cache_creation', `\\{${tokens(`ephemeral_${first}_input`)},${tokens(`ephemeral_${second}_input`)}\\}`);
   const word = '(?:"(\\w*)"|null)';
   const model = '"model":"([^"\\\\]*)"';
+  const beforeType = fieldsBut('type|requestId|requestRef');
   const sticky = (...parts: string[]): RegExp => new RegExp(parts.join(''), 'y');
   return {
     head: sticky(
@@ -92,7 +98,8 @@ function compile(): Patterns {
       `${lifetimes('5m', '1h')},"output_tokens":)(\\d+)${unpriced}`,
       maybe('server_tool_use', '\\{"web_search_requests":(\\d+),"web_fetch_requests":\\d+\\}'),
       `${lifetimes('1h', '5m')}${maybe('inference_geo', word)}${maybe('speed', word)}\\}${fieldsBut('usage|id|model')}\\}`,
-      `${fieldsBut('type')},"type":"assistant"${fieldsBut('timestamp')},"timestamp":"([^"\\\\]*)"${fieldsBut('type')}\\}$`,
+      `${beforeType}(?:,"requestId":"([^"\\\\]*)"${beforeType})?(?:,"requestRef":"([^"\\\\]*)"${beforeType})?`,
+      `,"type":"assistant"${fieldsBut('timestamp')},"timestamp":"([^"\\\\]*)"${fieldsBut('type')}\\}$`,
     ),
   };
 }

@@ -65,6 +65,19 @@ test('a message counts once, at its largest, across rows, files and readings', (
   expect(tokensOf(meter(session.transcript).byAgent)).toEqual({ main: 118, a: 492, b: 7 });
 });
 
+test.for([0, 300_000])('replies that a gateway gives one id each count, with a request id or none (%i)', (padding) => {
+  const session = spendingSession(home);
+  const content = [{ type: 'text', text: 'x'.repeat(padding) }];
+  const usage = { input_tokens: 10, cache_creation_input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 5 };
+  for (const [requestId, requestRef] of [['req_1'], ['req_2'], ['req_2', 'a'], [undefined, 'b']]) {
+    const row = replyRow({ id: 'same', usage, content, requestId });
+    session.append(
+      (requestRef ? row.replace(',"type":"assistant"', `,"requestRef":"${requestRef}"$&`) : row).repeat(2),
+    );
+  }
+  expect(meter(session.transcript).tokens).toBe(60);
+});
+
 test('a last row with no newline counts once, and so do rows around a huge line', () => {
   const session = spendingSession(home);
   session.append(FILLER + replyRow({ id: 'one', usage: { input_tokens: 5 } }).trimEnd());
