@@ -66,7 +66,23 @@ const Phase = v.variant('state', [
   // `seenAt` is when the step was last at work, from which lateness counts after a crash or a long sleep.
   v.object({ state: v.literal('watching'), why: text, since: time, seenAt: time }),
   v.object({ state: v.literal('running'), seenAt: time }),
+  // Behind another job, with no step at work. Here `seenAt` is when its timer, if it has kept one, looks again.
+  v.object({ state: v.literal('queued'), why: text, seenAt: time }),
 ]);
+
+/** A task's place in its login's queue. */
+const Place = v.object({
+  /** The tasks of one night share their caps. It is named after the first. */
+  night: text,
+  /** When it was to be due. Of the tasks that are, the lowest rank goes first. */
+  at: time,
+  rank: v.number(),
+  /** The job that must be done first. */
+  after: v.optional(text),
+  /** The night's cap, and what its other jobs had spent of that before this attempt. */
+  budget: v.optional(Amount),
+  spent: v.optional(v.object({ usd: v.number(), tokens: v.number() })),
+});
 
 /** Present from the first attempt on. */
 const Run = v.object({
@@ -167,6 +183,8 @@ export const Job = v.object({
   blanked: v.optional(v.array(text)),
   /** Until it is armed: its first step is `checking` that it can run, or `confirming` that the session has taken it. */
   arming: v.optional(v.picklist(['checking', 'confirming'])),
+  /** Only a task from `add` has one. */
+  queue: v.optional(Place),
   phase: Phase,
   run: v.optional(Run),
 });

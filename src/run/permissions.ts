@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { READ_ONLY_TOOLS } from '../claude/hooks/tools.ts';
 import { billingSettings } from '../claude/login/billing.ts';
 import { DENY_RULES } from '../guard/deny-rules.ts';
@@ -56,7 +57,7 @@ export function runArguments(job: StartedJob, dollarsLeft: number | undefined): 
   return [
     ...[
       '-p',
-      '--resume',
+      job.queue && !existsSync(job.run.session.transcript) ? '--session-id' : '--resume',
       job.run.session.id,
       '--input-format',
       'stream-json',
