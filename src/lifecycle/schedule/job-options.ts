@@ -44,13 +44,21 @@ const ACTIONS: Record<string, string> = {
 /** The arguments that `/overtime` and `schedule` share. */
 export function withJobOptions(command: Command): Command {
   // Otherwise `-5m` would be an unknown option instead of a time in the past.
-  command.allowUnknownOption().hook('preAction', refuseLooseWords).hook('preAction', refuseUnknownOptions);
+  command.allowUnknownOption().hook('preAction', refuseUnknownOptions);
+  return withTermOptions(
+    command
+      .argument(
+        '[when...]',
+        'such as 2h30m, 90 (minutes), 3am or an ISO time; by default the reset, else in 5 hours. Words after it are the task',
+      )
+      .option('--task <text...>', "what to do; by default the session's goal, plan, open tasks and last requests"),
+  );
+}
+
+/** The options of every job, whether it resumes a session or is a task. */
+export function withTermOptions(command: Command): Command {
   return command
-    .argument(
-      '[when...]',
-      'such as 2h30m, 90 (minutes), 3am or an ISO time; by default the reset, else in 5 hours. Words after it are the task',
-    )
-    .option('--task <text...>', "what to do; by default the session's goal, plan, open tasks and last requests")
+    .hook('preAction', refuseLooseWords)
     .option('--budget <amount>', 'halt after spending this, such as 5usd or 2M (tokens)')
     .option('--until <time...>', 'halt at this time, such as 8am')
     .option('--reserve <percent>', 'leave this much of the usage window, such as 20%')
@@ -66,20 +74,26 @@ export function withJobOptions(command: Command): Command {
 }
 
 export function requestFrom(words: string[], flags: JobFlags, now: number): Omit<JobRequest, 'session'> {
-  const given = <T>(text: string | undefined, parse: (text: string) => T): T | undefined =>
-    text === undefined ? undefined : parse(text);
   refuseAction(words.join(' '));
   const { when, task: rest } = parseWhenAndTask(words.join(' '), now);
   if (rest && flags.task)
     throw new Misuse(`${quoted(rest)} is no time, and --task names the task. Give the task once.`);
   const task = rest ?? flags.task?.join(' ').trim();
   if (task === '') throw new Misuse('--task is empty. Say what the run should do, or leave it out.');
-  if (task && task.length > LONGEST_TASK)
+  if (task) refuseLongTask(task);
+  return { ...termsFrom(flags, now), when, task };
+}
+
+export function refuseLongTask(task: string): void {
+  if (task.length > LONGEST_TASK)
     throw new Misuse('The task is over 20,000 characters. Put the text in a file and name that.');
+}
+
+export function termsFrom(flags: JobFlags, now: number): Omit<JobRequest, 'session'> {
+  const given = <T>(text: string | undefined, parse: (text: string) => T): T | undefined =>
+    text === undefined ? undefined : parse(text);
   return {
     origin: 'asked',
-    when,
-    task,
     budgets: given(flags.budget, (text) => [parseAmount(text)]),
     namedBudget: given(flags.budget, () => true),
     until: given(flags.until?.join(' '), (text) => parseWhen(text, now)),
