@@ -37,6 +37,8 @@ const Terms = v.object({
   catchUp: time,
   keepAwake: v.boolean(),
   batteryFloor: v.number(),
+  wake: v.optional(v.boolean()),
+  lid: v.optional(v.boolean()),
   startTimeout: time,
   silenceTimeout: time,
   exitTimeout: time,

@@ -27,6 +27,8 @@ export const TABLE = {
   claudeBin: optional(kind.program, 'The `claude` to run. Unset: the one on PATH.', { variable: 'CLAUDE_RESUME_BIN' }),
   keepAwake: setting(kind.flag, true, 'Hold the machine awake while a job waits and runs.'),
   batteryFloor: setting(kind.percent, 15, 'Below this charge the machine may sleep.'),
+  wake: setting(kind.flag, true, 'Wake a sleeping machine for a job that you asked for.'),
+  lid: setting(kind.flag, false, 'On Linux, keep a job going with the lid closed, on mains power.'),
   notify: setting(kind.flag, true, 'Show desktop notifications.'),
   notifyCommand: optional(kind.line, 'A shell command run for each notification, to reach a phone.'),
   onFailure: setting(

@@ -49,6 +49,7 @@ export const JOB_FILES = {
   ticking: ['The pid that supervises the step, without systemd', 'lines', 'job.sh', 'step'],
   failures: ['The exit status of each step that failed in a row', 'lines', 'job.sh', 'live job'],
   held: ['The pid that holds the machine awake, and with which lock', 'lines', 'job.sh', 'live job'],
+  alarm: ['When the machine is to be woken, in epoch seconds', 'lines', 'job.sh', 'live job'],
   'waiter.json': ["The portable scheduler's process", 'ProcessId', 'any', 'live job'],
   'step.log': ["The step's own output", 'text', 'job.sh', 'keepDays'],
 } satisfies Record<string, Row>;

@@ -25,6 +25,7 @@ export type JobFlags = {
   writable?: string[];
   confine?: boolean;
   sandbox?: boolean;
+  lid?: boolean;
   dryRun?: boolean;
 };
 
@@ -70,6 +71,7 @@ export function withTermOptions(command: Command): Command {
     .option('--writable <folder>', 'let commands write there too; may be repeated', collect)
     .option('--no-confine', 'let commands write anywhere')
     .option('--sandbox', "run commands in Claude Code's sandbox")
+    .option('--lid', 'on Linux, keep working with the lid closed, on mains power')
     .option('--dry-run', 'show what would be scheduled');
 }
 
@@ -107,6 +109,7 @@ export function termsFrom(flags: JobFlags, now: number): Omit<JobRequest, 'sessi
     // commander reports true where the flag is absent, which must not override the setting.
     confine: flags.confine === false ? false : undefined,
     sandbox: flags.sandbox,
+    lid: flags.lid,
   };
 }
 
