@@ -25,6 +25,9 @@ export const TABLE = {
     variable: 'OVERTIME_SCHEDULER',
   }),
   claudeBin: optional(kind.program, 'The `claude` to run. Unset: the one on PATH.', { variable: 'CLAUDE_RESUME_BIN' }),
+  module: setting(kind.flag, true, 'Use the module inside Claude Code. Off: the command hooks alone.', {
+    variable: 'OVERTIME_MODULE',
+  }),
   keepAwake: setting(kind.flag, true, 'Hold the machine awake while a job waits and runs.'),
   batteryFloor: setting(kind.percent, 15, 'Below this charge the machine may sleep.'),
   wake: setting(kind.flag, true, 'Wake a sleeping machine for a job that you asked for.'),

@@ -22,6 +22,8 @@ export function sandbox(context, { homeName = 'home', projectName = 'project', e
     TERM: 'xterm-256color',
     TZ: 'UTC',
     XDG_RUNTIME_DIR: join(dir, 'run'),
+    // The command hooks are the base. A test of the module switches it on.
+    OVERTIME_MODULE: '0',
     ...extra,
   };
   const options = (more = {}) => ({ cwd: project, extendEnv: false, ...more, env: { ...env, ...more.env } });
