@@ -75,6 +75,7 @@ export const SESSION_FILES = {
   'parked.json': ['The session that this empty one stands for, or in `process-PID/` soon will', 'NOTES', 'hook', 'keepDays'],
   'module-alive': ["The module's last sign of life, as its time", 'empty', 'hook', 'keepDays'],
   'module-helper': ["The pids of Claude Code and of the module's helper", 'text', 'hook', 'until used'],
+  'budget-estimated': ["A guess at `/goal`'s checks since that total", 'text', 'hook', 'keepDays'],
   'budget-inherited.json': ['What a fork had spent at its start', 'JSON', 'any', 'keepDays'],
   'budget-left.json': ['In `process-PID/`: a budget on its way to the next session', 'JSON', 'hook', 'until used'],
   'forked.json': ['When it was forked', 'JSON', 'hook', 'keepDays'],
