@@ -10,13 +10,14 @@ test('a real night is reported, in a shell and in Claude Code, and its conversat
   box.write('draft.txt', 'Evening work\n');
   const { id } = await run(
     inTurn(
-      bash('echo made > made.txt && git add made.txt && git commit -qm "Night work" && echo x > stray.txt'),
+      bash('echo made > made.txt && git add made.txt && git commit -qm "Night work"'),
       bash('git push origin main'),
       DONE,
     ),
   );
+  box.write('stray.txt', 'x');
   const { stdout: screen } = await box.cli(['report']);
-  expect(screen).toMatch(/^Done: Build the parser/);
+  expect(screen).toMatch(/^Done, unchecked: Build the parser/);
   expect(screen).toMatch(/Commits +1, changing 1 file \(\+1 -0\)\n +\w{7} Night work/);
   expect(screen).toContain('Uncommitted as of now: stray.txt');
   expect(screen).toMatch(/Refused +git push origin main/);
@@ -34,7 +35,7 @@ test('a real night is reported, in a shell and in Claude Code, and its conversat
   const term = await claude.open();
   const requests = api.requests.length;
   await term.submit('/overtime report');
-  await term.see('overtime-ctl restore');
+  await term.see(`undo ${id}`);
   expect(term.screen()).toContain('Night work');
   expect(api.requests).toHaveLength(requests);
   await term.submit(/\/resume \S+/.exec(term.screen())[0]);
