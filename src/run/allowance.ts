@@ -1,6 +1,6 @@
 import { budgetStatus } from '../budget/budget.ts';
 import { haltAtCap } from '../budget/fuse.ts';
-import { budgetMessage, dollarCap } from '../jobs/decide/caps.ts';
+import { dollarCap } from '../jobs/decide/caps.ts';
 import type { StartedJob } from '../jobs/job.ts';
 import type { Spend } from '../meter/meter.ts';
 
@@ -12,7 +12,7 @@ export function allowanceOf(job: StartedJob, metered: Spend): Allowance | undefi
   const { session, unloggedUsd = 0 } = job.run;
   const own = dollarCap(job, metered);
   const fuse = budgetStatus(session);
-  const allowances: Allowance[] = own ? [{ dollars: own.left, spent: () => budgetMessage(own.cap) }] : [];
+  const allowances: Allowance[] = own ? [{ dollars: own.left, spent: () => own.message }] : [];
   if (fuse?.cap.unit === 'usd') {
     allowances.push({
       dollars: fuse.cap.value - fuse.spent.value - unloggedUsd,

@@ -1,7 +1,11 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
+import { contenders } from '../../jobs/contenders.ts';
+import { endIfCalledOff } from '../../jobs/decide/called-off.ts';
+import { inTurn } from '../../jobs/decide/turn.ts';
 import { describeState } from '../../jobs/outcome.ts';
-import { allEntries, type Entry, liveJobs } from '../../jobs/store.ts';
+import { whyStopped } from '../../jobs/parking.ts';
+import { allEntries, type Entry } from '../../jobs/store.ts';
 import { momentOf, summarize } from '../../jobs/summary.ts';
 import { table } from '../../system/columns.ts';
 import { clip, oneLine } from '../../system/text.ts';
@@ -12,14 +16,17 @@ export function define(command: Command): void {
     .option('-a, --all', 'include jobs that have ended')
     .option('--json', 'print JSON')
     .action(({ all, json }: { all?: boolean; json?: boolean }) => {
-      const entries = all ? allEntries() : liveJobs().map((job) => ({ id: job.id, state: job.phase.state, job }));
-      show(entries.map(summarize), json, () => render(entries, all, Date.now()));
+      const now = Date.now();
+      const live = inTurn(contenders(), now).filter((job) => !endIfCalledOff(job, now));
+      const entries = all ? allEntries() : live.map((job) => ({ id: job.id, state: job.phase.state, job }));
+      show(entries.map(summarize), json, () => render(entries, all, now));
     });
 }
 
 function render(entries: Entry[], all: boolean | undefined, now: number): string {
   if (entries.length === 0)
     return all ? 'No jobs. /overtime schedules one.' : 'No live jobs. --all shows those that have ended.';
+  const branches = entries.some(({ job }) => job?.branch);
   const rows = entries.map((entry) => {
     const job = summarize(entry);
     return [
@@ -27,9 +34,14 @@ function render(entries: Entry[], all: boolean | undefined, now: number): string
       describeState(entry),
       momentOf(job, now),
       oneLine(basename(job.project ?? '-'), 24),
+      ...(branches ? [oneLine(job.branch ?? '-', 30)] : []),
       oneLine(job.task ?? job.reason ?? '', 60),
     ];
   });
-  const lines = table([['ID', 'STATE', 'WHEN', 'PROJECT', 'TASK'], ...rows]).split('\n');
-  return lines.map((line) => clip(line, process.stdout.columns || Infinity)).join('\n');
+  const lines = table([['ID', 'STATE', 'WHEN', 'PROJECT', ...(branches ? ['BRANCH'] : []), 'TASK'], ...rows]).split(
+    '\n',
+  );
+  const stopped = entries.map(({ id, verdict }) => !verdict && whyStopped(id)).find(Boolean);
+  const note = stopped ? ['', `The queue has stopped. ${stopped}`, 'To go on: overtime-ctl start --all'] : [];
+  return [...lines.map((line) => clip(line, process.stdout.columns || Infinity)), ...note].join('\n');
 }

@@ -6,7 +6,10 @@ import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
 import { removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { readEntry } from '../../jobs/store.ts';
 import { cancelJob } from '../../lifecycle/end/end-job.ts';
+import { addTask } from '../../lifecycle/queue/add.ts';
+import { type TaskFlags, taskFrom, withTaskOptions } from '../../lifecycle/queue/task-options.ts';
 import { describeSchedule } from '../../lifecycle/schedule/describe-job.ts';
+import type { JobRequest } from '../../lifecycle/schedule/draft-job.ts';
 import { type JobFlags, requestFrom, withJobOptions } from '../../lifecycle/schedule/job-options.ts';
 import { scheduleJob } from '../../lifecycle/schedule/schedule.ts';
 import { describeStatus, statusOf } from '../../report/status.ts';
@@ -22,6 +25,7 @@ const LONGEST_ARGUMENTS = 21_000;
 export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
   const typed = input.command_args?.trim() ?? '';
   if (/^undo(\s|$)/i.test(typed)) return undoCommand(typed.split(/\s+/).slice(1), input.cwd);
+  if (/^add(\s|$)/i.test(typed)) return add(typed.slice('add'.length), input, session);
   switch (typed.toLowerCase()) {
     case 'status':
     case 'list':
@@ -42,20 +46,45 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
 }
 
 async function schedule(typed: string, input: HookInput, session: Session): Promise<string> {
+  const command = parse(withJobOptions, typed);
+  const flags = command.opts<JobFlags>();
+  const request = { ...requestFrom(command.args, flags, Date.now()), session, live: liveIn(input) };
+  return `\n${describeSchedule(await scheduleJob(request, flags.dryRun), '/overtime cancel', Date.now(), REPLY_WIDTH)}`;
+}
+
+async function add(typed: string, input: HookInput, session: Session): Promise<string> {
+  // A task may begin with a dash, as a list does.
+  const command = parse(withTaskOptions, typed, ([task = '', ...options]) => [...options, '--', task]);
+  const flags = command.opts<TaskFlags>();
+  const read = (text: string): string => {
+    if (text === '-') throw new Misuse('Only `overtime-ctl add -` reads standard input. Type the task after add.');
+    return text.replace(/^["“']([^"“”]*)["”']$/, '$1');
+  };
+  const request = { ...taskFrom(command.args, flags, Date.now(), read), live: liveIn(input) };
+  const added = await addTask(request, input.cwd, session, flags.dryRun);
+  return `\n${describeSchedule(added, `overtime-ctl cancel ${added.job.id}`, Date.now(), REPLY_WIDTH)}`;
+}
+
+function liveIn(input: HookInput): JobRequest['live'] {
+  return { permissionMode: input.permission_mode, model: input.model, effort: input.effort?.level };
+}
+
+function parse(
+  define: (command: Command) => Command,
+  typed: string,
+  arrange = (words: string[]): string[] => words,
+): Command {
   if (typed.length > LONGEST_ARGUMENTS)
     throw new Misuse('That is over 21,000 characters. Put the task in a file and name that.');
-  const command = parser().action(() => {});
+  const command = parser(define).action(() => {});
   try {
-    command.parse(argumentsIn(typed), { from: 'user' });
+    command.parse(arrange(argumentsIn(typed)), { from: 'user' });
   } catch (error) {
     throw error instanceof CommanderError
       ? new Misuse(`${error.message.replaceAll('\n', ' ')}. See /overtime help.`)
       : error;
   }
-  const flags = command.opts<JobFlags>();
-  const live = { permissionMode: input.permission_mode, model: input.model, effort: input.effort?.level };
-  const scheduled = await scheduleJob({ ...requestFrom(command.args, flags, Date.now()), session, live }, flags.dryRun);
-  return `\n${describeSchedule(scheduled, '/overtime cancel', Date.now(), REPLY_WIDTH)}`;
+  return command;
 }
 
 async function cancel({ id }: Session, cwd: string): Promise<string> {
@@ -74,15 +103,15 @@ async function cancel({ id }: Session, cwd: string): Promise<string> {
   return `Cancelled job ${live.id}.${way}`;
 }
 
-function parser(): Command {
-  return withJobOptions(new Command('/overtime'))
+function parser(define: (command: Command) => Command): Command {
+  return define(new Command('/overtime'))
     .helpOption(false)
     .exitOverride()
     .configureOutput({ writeErr: () => {} });
 }
 
 function usage(): string {
-  return `\n${parser().configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nAlso: /overtime status, /overtime cancel, /overtime report, /overtime undo`;
+  return `\n${parser(withJobOptions).configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nQueue a new task: /overtime add TASK [--at WHEN] [--first] [--after ID] [--here] [options]\nAlso: /overtime status, /overtime cancel, /overtime report, /overtime undo`;
 }
 
 /**

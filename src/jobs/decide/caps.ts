@@ -9,7 +9,7 @@ export function deadlineReached(job: Job, at: number): string | undefined {
   const deadline = deadlineOf(job);
   if (deadline === undefined || at < deadline) return undefined;
   const cap = job.terms.until ? `--until ${formatClock(deadline, deadline)}` : formatSpan(job.terms.maxRunTime);
-  return `Its time cap (${cap}) ended it.`;
+  return job.queue && !job.run ? `The night's time cap (${cap}) left it no time.` : `Its time cap (${cap}) ended it.`;
 }
 
 export function reserveReached({ terms: { reserve, until = 0 } }: Job, windows: Windows): string | undefined {
@@ -21,24 +21,27 @@ export function reserveReached({ terms: { reserve, until = 0 } }: Job, windows: 
 }
 
 type Total = { usd: number; tokens: number };
+/** What a cap still allows, and the message for when that is gone. */
+type Budget = { unit: Amount['unit']; left: number; message: string };
 
 /** `total` is what the job's session has spent in all. */
 export function budgetReached(job: Job, total: Total): string | undefined {
-  const reached = job.terms.budgets.find((budget) => leftOf(budget, job, total) <= 0);
-  return reached && budgetMessage(reached);
+  return budgetsOf(job, total).find(({ left }) => left <= 0)?.message;
 }
 
-/** The tightest cap in dollars, and what it still allows. */
-export function dollarCap(job: Job, total: Total): { cap: Amount; left: number } | undefined {
-  const [cap] = job.terms.budgets.filter(({ unit }) => unit === 'usd').sort((a, b) => a.value - b.value);
-  return cap && { cap, left: leftOf(cap, job, total) };
+/** The tightest cap in dollars. */
+export function dollarCap(job: Job, total: Total): Budget | undefined {
+  return budgetsOf(job, total)
+    .filter(({ unit }) => unit === 'usd')
+    .sort((a, b) => a.left - b.left)[0];
 }
 
-export function budgetMessage(cap: Amount): string {
-  return `Its budget of ${formatAmount(cap)} is spent.`;
-}
-
-function leftOf({ unit, value }: Amount, { run }: Job, total: Total): number {
-  if (!run) return value;
-  return value - (total[unit] - run.spentBefore[unit]) - (unit === 'usd' ? (run.unloggedUsd ?? 0) : 0);
+function budgetsOf({ terms, queue, run }: Job, total: Total): Budget[] {
+  const budget = (whose: string, cap: Amount, others = 0): Budget => {
+    const { unit, value } = cap;
+    const own = run ? total[unit] - run.spentBefore[unit] + (unit === 'usd' ? (run.unloggedUsd ?? 0) : 0) : 0;
+    return { unit, left: value - own - others, message: `${whose} budget of ${formatAmount(cap)} is spent.` };
+  };
+  const night = queue?.budget ? [budget("The night's", queue.budget, queue.spent?.[queue.budget.unit])] : [];
+  return [...night, ...terms.budgets.map((cap) => budget('Its', cap))];
 }

@@ -1,5 +1,6 @@
 import { describeLimit, fullWindow, waitingHelps } from '../../limits/limit.ts';
 import { formatClock, formatSpan, HOUR, MINUTE } from '../../system/clock.ts';
+import { awaitsWorktree } from '../branch.ts';
 import type { Job, StruckLimit } from '../job.ts';
 import { callOff } from './called-off.ts';
 import { deadlineReached, reserveReached } from './caps.ts';
@@ -17,6 +18,7 @@ const LONGEST_WATCH = 12 * HOUR;
 export function decide(job: Job, seen: Situation, now: number): Next {
   const rules: Rule[] = [
     calledOff,
+    taskOutOfTurn,
     notDue,
     tooLate,
     sessionBusy,
@@ -25,11 +27,12 @@ export function decide(job: Job, seen: Situation, now: number): Next {
     cannotRun,
     treeMoved,
     othersWillResume,
+    outOfTurn,
     treeInUse,
   ];
   for (const rule of rules) {
     const next = rule(job, seen, now);
-    if (next) return next.do === 'watch' ? boundWatch(job, seen, next, now) : next;
+    if (next) return keepQueued(job, next.do === 'watch' ? boundWatch(job, seen, next, now) : next);
   }
   if (seen.open === 'permission' && job.origin === 'automatic') {
     return finish('blocked', 'The session is waiting at a permission prompt in its terminal.');
@@ -42,6 +45,11 @@ const calledOff: Rule = (job, seen, now) => {
   if (off && now >= off.from) return finish('cancelled', off.reason);
   return off && now >= job.dueAt ? watch('you may be closing the session') : undefined;
 };
+
+const outOfTurn: Rule = (_job, seen) => (seen.outOfTurn ? { do: 'queue' } : undefined);
+
+/** Until its turn has come a task is neither late nor at any cap. */
+const taskOutOfTurn: Rule = (job, seen, now) => (job.queue ? outOfTurn(job, seen, now) : undefined);
 
 const notDue: Rule = (job, { limit }, now) => {
   if (now >= job.dueAt) return undefined;
@@ -88,15 +96,17 @@ const resumedByOthers: Rule = (job, { open, repliedAt = 0, typedTurnAt }) => {
   return typedTurnAt ? finish('superseded', 'You went on with the session yourself.') : undefined;
 };
 
-const cannotRun: Rule = (job, { missing, fuse, windows }) => {
+const cannotRun: Rule = (job, { missing, fuse, windows, unmet }) => {
   if (missing) return finish('failed', missing);
   const cap = fuse ?? reserveReached(job, windows);
-  return cap ? finish('halted', cap) : undefined;
+  if (cap) return finish('halted', cap);
+  return unmet ? finish('blocked', unmet) : undefined;
 };
 
 const treeMoved: Rule = (job, { branch, expectedBranch, headMoved, open, queuedBehind }) => {
-  if (queuedBehind) return undefined;
-  if (branch !== expectedBranch) {
+  if (queuedBehind || awaitsWorktree(job)) return undefined;
+  // A crash may have come just after the switch to its own branch.
+  if (branch !== expectedBranch && !(branch && !job.run && branch === job.branch?.name)) {
     const name = (named?: string): string => named ?? 'a detached HEAD';
     return finish(
       'blocked',
@@ -117,11 +127,18 @@ const othersWillResume: Rule = (job, { wrapperWaits, builtInWait, open }, now) =
 };
 
 const treeInUse: Rule = (job, { queuedBehind, otherAgentBusy, typedInTreeAt = 0 }, now) => {
+  if (awaitsWorktree(job)) return undefined;
   if (queuedBehind) return watch(`job ${queuedBehind} is running in this work tree`);
   if (otherAgentBusy) return watch('another agent is working in this project');
   const present = !job.namedWhen && typedInTreeAt > job.createdAt && now - typedInTreeAt < USER_PRESENT;
   return present ? watch('you are working in this project') : undefined;
 };
+
+/** A cap or a long sleep costs no task that has yet to begin. */
+function keepQueued({ queue, run }: Job, next: Next): Next {
+  const stops = queue && !run && next.do === 'finish' && (next.as === 'halted' || next.as === 'missed');
+  return stops ? { do: 'stop', reason: next.reason } : next;
+}
 
 function watch(why: string): Next {
   return { do: 'watch', why };

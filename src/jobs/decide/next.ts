@@ -8,6 +8,10 @@ import { fallsBack } from './fallback.ts';
 export type Next =
   | { do: 'wait'; until: number; why?: string; limit?: StruckLimit }
   | { do: 'watch'; why: string }
+  /** Another job goes first. */
+  | { do: 'queue' }
+  /** The task has not begun and may not, but stays queued. */
+  | { do: 'stop'; reason: string }
   | { do: 'run'; on: 'session' | 'copy' }
   | { do: 'finish'; as: FinalState; reason: string };
 

@@ -31,6 +31,10 @@ export type Situation = {
   /** When the user last typed a prompt anywhere in the work tree. */
   typedInTreeAt?: number;
   otherAgentBusy: boolean;
-  /** The job that is running in this work tree. */
+  /** The job that is running in this work tree, or is due there and older. */
   queuedBehind?: string;
+  /** Another job of its login goes first. */
+  outOfTurn?: boolean;
+  /** Why a task cannot start from the job that it follows. */
+  unmet?: string;
 };

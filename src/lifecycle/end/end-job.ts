@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { removeOwnFolder } from '../../confine/folders.ts';
 import { dropSecrets } from '../../jobs/held-secrets.ts';
 import { claimNotification, isNotificationPending } from '../../jobs/notification.ts';
+import { isParked } from '../../jobs/parking.ts';
 import { claimSpare, hasSpare } from '../../jobs/spare-verdict.ts';
 import { despiteStorageFault, isDiskFull } from '../../jobs/storage-fault.ts';
 import { hasEnded, readEntry } from '../../jobs/store.ts';
@@ -10,10 +11,13 @@ import { removeRunFiles } from '../../run/briefing/project-files.ts';
 import { recordKilled, stillRunning } from '../../run/supervise/killed.ts';
 import { schedulerNamed } from '../../schedulers/choose.ts';
 import { armedJobs } from '../../schedulers/health.ts';
+import { hasSetupFile } from '../../schedulers/setup.ts';
 import { jobFile } from '../../state/paths.ts';
 import { SECOND } from '../../system/clock.ts';
+import { messageOf } from '../../system/errors.ts';
 import { unlessMissing } from '../../system/files.ts';
 import { stopMarked } from '../../system/processes.ts';
+import { passTurn } from '../queue/turns.ts';
 import { announceEnd } from './announce-end.ts';
 
 // A job ends in three moves, each safe to repeat: its verdict is written, its timer and lock are removed, and it is
@@ -36,13 +40,31 @@ export async function endJob(id: string, state: FinalState, reason: string): Pro
 
 /** Removes the timer, lock, processes, permissions and environment of a job that has ended or been deleted. */
 export async function dismantle(id: string): Promise<void> {
-  const name = armedJobs().find((armed) => armed.id === id)?.name ?? readEntry(id).job?.scheduler;
+  await giveWay(id);
+  const name =
+    isParked(id) && !hasSetupFile(id, 'setup')
+      ? undefined
+      : (armedJobs().find((armed) => armed.id === id)?.name ?? readEntry(id).job?.scheduler);
   if (name) await (await schedulerNamed(name)).disarm(id);
-  await cleanUpAndNotify(id);
+  await cleanUp(id);
 }
 
 /** Stops what is left of an ended job's run, and announces its verdict unless somebody has. Safe to repeat. */
 export async function cleanUpAndNotify(id: string): Promise<void> {
+  await giveWay(id);
+  await cleanUp(id);
+}
+
+/** Comes first: while the job has its timer and owes its notification, a crash leads back here. */
+async function giveWay(id: string): Promise<void> {
+  const { job, verdict } = readEntry(id);
+  // What was due with a missed job is as late as that.
+  const since = verdict?.state === 'missed' ? job?.dueAt : verdict?.at;
+  // The job must be stopped all the same, and the next sweep sees to the queue.
+  await passTurn(since || Date.now(), id).catch((error: unknown) => console.error(messageOf(error)));
+}
+
+async function cleanUp(id: string): Promise<void> {
   await stopRun(id);
   removeOwnFolder(id);
   forgetEnvironment(id);

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isNotificationPending } from '../../jobs/notification.ts';
+import { isParked } from '../../jobs/parking.ts';
 import { readNote } from '../../jobs/session-notes.ts';
 import { deleteJob, hasEnded, isFromNewerVersion, jobIds, readEntry } from '../../jobs/store.ts';
 import { markRead } from '../../jobs/unread.ts';
@@ -13,6 +14,8 @@ import { jobDir, jobFile, stateDir, stateFile } from '../../state/paths.ts';
 import { DAY, MINUTE } from '../../system/clock.ts';
 import { messageOf } from '../../system/errors.ts';
 import { changedAt, listDir, writeAtomic } from '../../system/files.ts';
+import { tendWorktrees } from '../../worktrees/tend.ts';
+import { passTurn } from '../queue/turns.ts';
 import { replacement } from '../step/step.ts';
 import { tendSnapshots } from './tend-snapshots.ts';
 
@@ -29,25 +32,33 @@ export async function sweep(now: number, thorough = false): Promise<Swept> {
   const swept: Swept = { repaired: [], dismantled: [], pruned: [], problems: [] };
   const ids = new Set(jobIds());
   const armed = new Map(armedJobs().map(({ id, name }) => [id, name]));
+  const live = new Set([...ids].filter((id) => !hasEnded(id)));
+  const parked = new Set([...live].filter(isParked));
   for (const id of new Set([...ids, ...armed.keys()])) {
+    if (parked.has(id)) continue;
     try {
-      if (ids.has(id) && !hasEnded(id)) await tendLive(id, now, thorough, swept);
+      if (live.has(id) && !hasEnded(id)) await tendLive(id, now, thorough, swept);
       else if (armed.has(id) || isUnsettled(id)) await tendEnded(id, armed.get(id), now, thorough, swept);
     } catch (error) {
       swept.problems.push(`Job ${id}: ${messageOf(error)}`);
     }
   }
+  const leads = (id: string): boolean => !parked.has(id) && readEntry(id).job?.queue !== undefined;
+  if (parked.size > 0 && (thorough || ![...live].some(leads)))
+    await passTurn(now).catch((error: unknown) => swept.problems.push(`The queue: ${messageOf(error)}`));
   const stamp = stateFile('pruned');
   if (existsSync(stateDir())) {
     // Before pruning, as old jobs and sessions say where the repositories are.
     swept.problems.push(...(await tendSnapshots(now, thorough)));
-    if (!thorough && now - changedAt(stamp) < DAY) return swept;
     try {
-      swept.pruned = prune(now - loadSettings().keepDays * DAY);
-      writeAtomic(stamp, '', { durable: false });
+      if (thorough || now - changedAt(stamp) >= DAY) {
+        swept.pruned = prune(now - loadSettings().keepDays * DAY);
+        writeAtomic(stamp, '', { durable: false });
+      }
     } catch (error) {
       swept.problems.push(`Pruning: ${messageOf(error)}`);
     }
+    swept.problems.push(...(await tendWorktrees(now, thorough)));
   }
   return swept;
 }
@@ -63,7 +74,7 @@ async function tendLive(id: string, now: number, thorough: boolean, swept: Swept
   if (!job) return end('failed', verdict.reason);
   const replaced = replacement(job);
   if (replaced) return end('superseded', replaced);
-  if (thorough || !looksArmed(job.scheduler, id)) {
+  if ((thorough || !looksArmed(job.scheduler, id)) && !isParked(id)) {
     const { schedulerNamed } = await import('../../schedulers/choose.ts');
     if (await (await schedulerNamed(job.scheduler)).repair(timerOf(job))) swept.repaired.push(id);
   }

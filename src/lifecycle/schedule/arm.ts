@@ -1,3 +1,4 @@
+import { isTask } from '../../jobs/decide/turn.ts';
 import { recordEvent } from '../../jobs/events.ts';
 import type { Job } from '../../jobs/job.ts';
 import { promiseNotification } from '../../jobs/notification.ts';
@@ -17,6 +18,7 @@ import { type Hold, readHold } from '../../system/keep-awake.ts';
 import { withLock } from '../../system/lock.ts';
 import { waitFor } from '../../system/wait.ts';
 import { endJob } from '../end/end-job.ts';
+import { joinQueue, settleIn } from '../queue/join.ts';
 import type { Draft } from './draft-job.ts';
 import { preflight } from './preflight.ts';
 
@@ -41,7 +43,9 @@ export function withSessionLock<T>(sessionId: string, work: () => Promise<T>): P
  * Arms a drafted job in place of the session's live one, and waits for the check before bedtime. A job that cannot run
  * is a Failure and leaves nothing behind; the earlier job then stays. The caller holds the session's lock.
  */
-export async function armJob({ job, env, notes, fuse }: Draft): Promise<Scheduled> {
+export async function armJob(draft: Draft): Promise<Scheduled> {
+  const { env, notes, fuse } = draft;
+  let { job, ahead } = draft;
   const earlier = liveJobOf(job.session.id);
   if (earlier?.phase.state === 'running') {
     throw new Failure(
@@ -50,13 +54,14 @@ export async function armJob({ job, env, notes, fuse }: Draft): Promise<Schedule
   }
   const scheduler = await schedulerNamed(job.scheduler);
   let checked: boolean;
+  if (isTask(job)) ({ job, ahead } = await joinQueue(job, draft.place));
   try {
     saveJob({ ...job, arming: 'checking' });
     saveEnvironment(job, env);
     recordEvent(job.id, {
       type: 'wait',
       until: job.dueAt,
-      why: job.origin === 'asked' ? 'you scheduled it' : 'a limit was detected',
+      why: job.origin === 'asked' ? `you ${job.queue ? 'queued' : 'scheduled'} it` : 'a limit was detected',
     });
     await scheduler.arm(timerOf(job));
     const isChecked = (): boolean => readJob(job.id).arming !== 'checking';
@@ -73,7 +78,7 @@ export async function armJob({ job, env, notes, fuse }: Draft): Promise<Schedule
   markUnread(job.id, job.tree.top);
   if (earlier) await endJob(earlier.id, 'superseded', `Job ${job.id} replaced it.`);
   const [hold, caveats] = await Promise.all([
-    waitFor(() => readHold(jobDir(job.id)) ?? hasEnded(job.id), 5 * SECOND),
+    isTask(job) ? settleIn(job) : waitFor(() => readHold(jobDir(job.id)) ?? hasEnded(job.id), 5 * SECOND),
     scheduler.caveats(),
   ]);
   const unchecked = checked
@@ -88,6 +93,7 @@ export async function armJob({ job, env, notes, fuse }: Draft): Promise<Schedule
     hold: typeof hold === 'object' ? hold : undefined,
     notes: [...dropped, ...notes, ...unchecked, ...caveats],
     fuse,
+    ahead,
     replaced: earlier?.id,
   };
 }

@@ -1,4 +1,5 @@
 import { describeConfinement } from '../../confine/wording.ts';
+import { awaitsWorktree } from '../../jobs/branch.ts';
 import { commits, isEmpowered, isReadOnly, type Job } from '../../jobs/job.ts';
 import { promptFor } from '../../run/briefing/prompt.ts';
 import { rulesFor } from '../../run/briefing/rules.ts';
@@ -9,6 +10,7 @@ import { labelled } from '../../system/columns.ts';
 import { describeHold } from '../../system/keep-awake.ts';
 import { fromHome } from '../../system/paths.ts';
 import { count } from '../../system/text.ts';
+import { describeBranch } from '../../worktrees/wording.ts';
 import type { Scheduled } from './arm.ts';
 
 const PAYERS = {
@@ -21,7 +23,7 @@ const ON_FAILURE = { stop: 'stop', 'warn-and-continue': 'go on', 'cleanup-and-ex
 
 /** The reply to scheduling: all that the user needs to know before going to bed. */
 export function describeSchedule(
-  { job, hold, notes, fuse, replaced, dryRun }: Scheduled,
+  { job, hold, notes, fuse, replaced, dryRun, ahead }: Scheduled,
   cancel: string,
   now: number,
   width?: number,
@@ -30,6 +32,7 @@ export function describeSchedule(
   const { droppedEnv, heldEnv = [] } = job.setup;
   const rows: [string, string | false | undefined][] = [
     ['Task', job.task.summary],
+    ['Branch', describeBranch(job, job.queue?.after)],
     ['May', powersOf(job)],
     ['Files', !isReadOnly(job) && describeConfinement(job).text],
     ['First', checkpointOf(job)],
@@ -44,9 +47,11 @@ export function describeSchedule(
     ...notes.map((note): [string, string] => ['Note', note]),
     ['Cancel', !dryRun && cancel],
   ];
-  const head = dryRun
-    ? `Would resume at ${when}. Nothing was scheduled.`
-    : `Resumes at ${when}, as job ${job.id}${replaced ? `, in place of ${replaced}` : ''}.`;
+  const head = job.queue
+    ? taskHead(job, ahead, dryRun, now)
+    : dryRun
+      ? `Would resume at ${when}. Nothing was scheduled.`
+      : `Resumes at ${when}, as job ${job.id}${replaced ? `, in place of ${replaced}` : ''}.`;
   const body = labelled(
     rows.map(([label, text]) => [label, text ? [text] : []]),
     width,
@@ -57,13 +62,27 @@ export function describeSchedule(
   return `${head}\n${body}${told}`;
 }
 
+function taskHead(
+  { id, dueAt, queue }: Job,
+  ahead: number | undefined,
+  dryRun: boolean | undefined,
+  now: number,
+): string {
+  const waits = [queue?.after && `once job ${queue.after} is done`, ahead && `behind ${count(ahead, 'task')}`].filter(
+    Boolean,
+  );
+  const time = dueAt > now ? [`${waits.length > 0 ? 'not before' : 'at'} ${formatMoment(dueAt, now)}`] : [];
+  const turn = [...waits, ...time].join(', ') || 'now';
+  return dryRun ? `It would start ${turn}. Nothing was queued.` : `Queued as job ${id}. It starts ${turn}.`;
+}
+
 function powersOf(job: Job): string {
   if (isReadOnly(job)) {
     const later = job.terms.autoPermissions === 'full' ? ' If it leaves that mode: edit and run shell commands.' : '';
     return `only read, because the session is in plan mode.${later}`;
   }
   const allowed = isEmpowered(job)
-    ? `edit ${fromHome(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
+    ? `edit ${awaitsWorktree(job) ? 'its work tree' : fromHome(job.project)} and run ${job.terms.sandbox ? 'sandboxed ' : ''}shell commands, until the run ends`
     : 'do only what the session is already allowed';
   const checked = isEmpowered(job) && job.setup.permissionMode === 'auto' ? " Auto mode's check stays on." : '';
   const excepted = job.terms.allow.map((command) => `\`${command}\``).join(', ');
@@ -89,15 +108,18 @@ function checkpointOf(job: Job): string {
   const { noSnapshot, git } = job.tree;
   if (noSnapshot)
     return `no snapshot${git ? '' : ' and no checkpoint'}, so the run cannot be undone: ${noSnapshot.replace(/\.$/, '')}.`;
+  if (awaitsWorktree(job)) return 'make its work tree. Your checkout stays as it is.';
   return commits(job)
     ? `snapshot and commit your uncommitted work; if that fails, ${ON_FAILURE[onFailure]} (--on-failure ${onFailure}).`
     : 'snapshot your work.';
 }
 
-function capsOf({ terms, setup }: Job, fuse: Amount | undefined, now: number): string {
+function capsOf({ terms, setup, queue }: Job, fuse: Amount | undefined, now: number): string {
+  const shared = queue?.budget && formatAmount(queue.budget);
   const caps = [
     terms.until ? `until ${formatClock(terms.until, now)}` : formatSpan(terms.maxRunTime),
-    ...terms.budgets.map(formatAmount),
+    ...terms.budgets.map(formatAmount).filter((cap) => cap !== shared),
+    shared && `${shared} for all of the night's tasks`,
     fuse && `the session's budget of ${formatAmount(fuse)}`,
     terms.reserve && `${terms.reserve}% of the window kept`,
     count(terms.maxRetries, 'more limit'),

@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import { findClaude } from '../../claude/command-line/binary.ts';
 import { launchIn } from '../../claude/command-line/launch.ts';
 import { allowRulesOf } from '../../claude/config/allow-rules.ts';
+import { opensInAutoMode } from '../../claude/config/default-mode.ts';
 import { claudeDir } from '../../claude/config/folders.ts';
 import { canLogIn } from '../../claude/login/auth.ts';
 import { type Billing, billingOf, choosesCloud } from '../../claude/login/billing.ts';
@@ -12,6 +13,8 @@ import { type Activity, readActivity } from '../../claude/transcript/activity.ts
 import { inspect } from '../../git/repository.ts';
 import { activeLimit } from '../../jobs/active-limit.ts';
 import { learnSecretsOf } from '../../jobs/blanking.ts';
+import { awaitsWorktree } from '../../jobs/branch.ts';
+import { predecessorOf } from '../../jobs/contenders.ts';
 import { resumeTime } from '../../jobs/decide/next.ts';
 import { haltFor, sessionCapFor } from '../../jobs/goal-budget.ts';
 import type { Job, Terms } from '../../jobs/job.ts';
@@ -30,6 +33,8 @@ import { Failure, Misuse } from '../../system/errors.ts';
 import { unlessMissing } from '../../system/files.ts';
 import { someOf } from '../../system/text.ts';
 import { readWindows } from '../../usage/windows.ts';
+import { planBranch } from '../../worktrees/plan.ts';
+import { type PlaceRequest, placeInQueue } from '../queue/place.ts';
 
 export type JobRequest = {
   session: Session;
@@ -48,14 +53,26 @@ export type JobRequest = {
   confine?: boolean;
   writable?: string[];
   sandbox?: boolean;
+  lid?: boolean;
   /** One that ended the turn without an error, and so is not in the transcript. */
   limit?: Job['limit'];
+  /** Makes it a task in its login's queue. */
+  queue?: PlaceRequest;
+  /** For a conversation that has yet to begin: what its transcript cannot tell. */
+  fresh?: { folder: string } & Partial<Pick<Job['setup'], 'launch' | 'addedDirs' | 'billing' | 'model' | 'effort'>>;
   /** What a hook knows better than the transcript. */
   live?: { permissionMode?: string; model?: string; effort?: string };
 };
 
-/** `fuse` is the session's own budget, which binds the run too. */
-export type Draft = { job: Job; env: Environment; notes: string[]; fuse?: Amount };
+/** `fuse` is the session's own budget, which binds the run too. `ahead` counts the tasks that go before a task. */
+export type Draft = {
+  job: Job;
+  env: Environment;
+  notes: string[];
+  fuse?: Amount;
+  place?: PlaceRequest;
+  ahead?: number;
+};
 
 const UNKNOWN_RESET = 5 * HOUR;
 const CACHE_LIFE = HOUR;
@@ -63,7 +80,7 @@ const LARGE_CONTEXT = 150_000;
 
 /** Works out a job from the session, the settings and this process's environment. Changes nothing. */
 export async function draftJob(request: JobRequest, now: number): Promise<Draft> {
-  const { session, origin, live } = request;
+  const { session, origin, live, fresh, queue: place } = request;
   const history = historyOf(session);
   const task = request.task ? givenTask(request.task) : taskOf(session.id, history);
   if (!task)
@@ -71,8 +88,14 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   const halt = haltFor(request, session.id);
   if (halt) throw new Failure(halt);
 
-  const { folder: opened, ...launch } = readNote(session.id, 'launch') ?? { ...launchIn([], '/'), folder: undefined };
-  const folder = worktreeAround(history.cwd) ?? opened ?? (await startingFolder(session.transcript)) ?? process.cwd();
+  const { folder: opened, ...noted } = readNote(session.id, 'launch') ?? { ...launchIn([], '/'), folder: undefined };
+  const launch = fresh?.launch ?? noted;
+  const folder =
+    fresh?.folder ??
+    worktreeAround(history.cwd) ??
+    opened ??
+    (await startingFolder(session.transcript)) ??
+    process.cwd();
   const project = unlessMissing(() => realpathSync(folder));
   if (!project) throw new Failure(`The session's folder ${folder} no longer exists.`);
   const position = await inspect(project);
@@ -80,14 +103,15 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   const { settings, errors, warnings } = surveySettings({ project: top });
   if (errors.length > 0) throw new Failure(errors.join('\n'));
   const claude = findClaude(settings.claudeBin);
-  const billing = billingOf(history) ?? (await guessBilling(claude, project));
+  const billing = fresh?.billing ?? billingOf(history) ?? (await guessBilling(claude, project));
   const { env, dropped, held } = captureEnvironment(process.env, billing, settings.passEnv);
 
   const survey = await surveySnapshot(project);
   const terms = termsOf(request, settings, billing);
   const activity = readActivity(session.transcript);
   const limit = request.limit ?? activeLimit(activity, now);
-  const job: Job = {
+  const usualMode = fresh && opensInAutoMode(project, env) ? 'auto' : 'default';
+  let job: Job = {
     version: 1,
     id: newId(),
     origin,
@@ -111,10 +135,10 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
       claude,
       configDir: claudeDir(),
       billing,
-      permissionMode: live?.permissionMode ?? history.mode?.name ?? 'default',
-      model: live?.model ?? history.model,
-      effort: live?.effort ?? history.effort,
-      addedDirs: history.addedDirs,
+      permissionMode: live?.permissionMode ?? history.mode?.name ?? usualMode,
+      model: live?.model ?? fresh?.model ?? history.model,
+      effort: live?.effort ?? fresh?.effort ?? history.effort,
+      addedDirs: fresh?.addedDirs ?? history.addedDirs,
       launch,
       allowRules: allowRulesOf(project, launch),
       droppedEnv: dropped,
@@ -125,11 +149,27 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   };
 
   job.dueAt = timeFor(request.when, job, now);
+  const queue = {
+    night: job.id,
+    at: job.dueAt,
+    rank: 0,
+    after: place?.after,
+    budget: nightBudget(terms, settings, billing),
+  };
+  const placed = place && placeInQueue({ ...job, queue }, place, now);
+  job = placed?.job ?? job;
+  const planned = await planBranch(job, {
+    worktree: place && !place.here,
+    branch: request.branch ?? (settings.branch || undefined),
+    after: predecessorOf(job)?.job,
+  });
+  job = planned.job;
   learnSecretsOf(job);
   task.summary = redact(task.summary);
   const notes = [
     ...warnings,
-    ...('unsaved' in survey ? unsavedNote(survey.unsaved, top) : []),
+    ...planned.notes,
+    ...('unsaved' in survey && !awaitsWorktree(job) ? unsavedNote(survey.unsaved, top) : []),
     ...notesOn(job, request, activity, now),
   ];
   if (terms.until !== undefined && terms.until <= job.dueAt) {
@@ -137,7 +177,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
       `--until ${formatClock(terms.until, now)} comes before the run would start, at ${formatMoment(job.dueAt, now)}.`,
     );
   }
-  return { job, env, notes, fuse: sessionCapFor(terms, session.id) };
+  return { job, env, notes, fuse: sessionCapFor(terms, session.id), place, ahead: placed?.ahead };
 }
 
 function notesOn({ dueAt, limit, tree }: Job, { when }: JobRequest, { lastReply }: Activity, now: number): string[] {
@@ -189,9 +229,22 @@ function termsOf(request: JobRequest, settings: Settings, billing: Billing): Ter
     confine: request.confine ?? settings.confine,
     writable: [...new Set([...settings.writable, ...(request.writable ?? [])])],
     sandbox: request.sandbox ?? settings.sandbox,
+    wake: settings.wake && request.origin === 'asked',
+    lid: request.lid ?? settings.lid,
     ...{ allowCredits, rules, flightProxy, maxRetries, maxRunTime, buffer, catchUp, keepAwake, batteryFloor },
     ...{ startTimeout, silenceTimeout, exitTimeout, retryDelay },
   };
+}
+
+/** What the tasks of a night may cost together. A larger `--budget` raises that for its task, as it does for any job. */
+function nightBudget(
+  { budgets, namedBudget, allowCredits }: Terms,
+  { apiBudget }: Settings,
+  billing: Billing,
+): Amount | undefined {
+  if (billing === 'subscription' && !allowCredits) return undefined;
+  const larger = budgets.find(({ unit, value }) => unit === apiBudget.unit && value > apiBudget.value);
+  return (namedBudget && larger) || apiBudget;
 }
 
 function timeFor(when: number | undefined, job: Job, now: number): number {

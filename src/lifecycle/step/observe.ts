@@ -5,20 +5,24 @@ import { readActivity } from '../../claude/transcript/activity.ts';
 import { inspect } from '../../git/repository.ts';
 import { activeLimit } from '../../jobs/active-limit.ts';
 import { builtInWaitOf } from '../../jobs/built-in-wait.ts';
+import { asContender, contenders, unmetNeed } from '../../jobs/contenders.ts';
 import { departures } from '../../jobs/decide/called-off.ts';
 import { budgetReached } from '../../jobs/decide/caps.ts';
 import { hasFallback } from '../../jobs/decide/fallback.ts';
 import type { Situation } from '../../jobs/decide/situation.ts';
+import { aheadOf, rivalOf } from '../../jobs/decide/turn.ts';
 import { haltFor } from '../../jobs/goal-budget.ts';
 import { currentSession, type Job } from '../../jobs/job.ts';
 import { wrapperWaits } from '../../jobs/session-job.ts';
 import { readNote } from '../../jobs/session-notes.ts';
-import { allEntries, liveJobs } from '../../jobs/store.ts';
+import { allEntries } from '../../jobs/store.ts';
 import { meter } from '../../meter/meter.ts';
 import type { Environment } from '../../run/environment.ts';
 import { HOUR } from '../../system/clock.ts';
 import { isWithin } from '../../system/paths.ts';
 import { readWindows } from '../../usage/windows.ts';
+
+const NOTHING = { usd: 0, tokens: 0 };
 
 /** Gathers what `decide` needs, from the transcript, git, Claude Code's live sessions and the other jobs. */
 export async function observe(job: Job, env: Environment, now: number): Promise<Situation> {
@@ -28,7 +32,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
   const leftBehind = session.id === job.session.id ? undefined : readActivity(job.session.transcript, since);
   const open = openSessions();
   const builtInWait = builtInWaitOf(session, open);
-  const others = liveJobs().filter(({ id }) => id !== job.id);
+  const others = contenders().filter(({ id }) => id !== job.id);
   const missing = [job.project, job.setup.claude].find((path) => !existsSync(path));
   const position = missing ? undefined : await inspect(job.project, env);
 
@@ -45,7 +49,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
     builtInWait,
     wrapperWaits: wrapperWaits(session.id),
     ...departures(session.id),
-    fuse: haltFor(job.terms, session.id) ?? (job.run && budgetReached(job, meter(session.transcript))),
+    fuse: haltFor(job.terms, session.id) ?? budgetReached(job, job.run ? meter(session.transcript) : NOTHING),
     windows: job.setup.billing === 'subscription' ? readWindows(now) : {},
     othersWaitUntil: Math.max(0, ...others.map((other) => sharedReset(job, other))),
     missing: missing && `${missing} no longer exists.`,
@@ -54,13 +58,10 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
     headMoved: job.tree.git && position?.head !== job.tree.head && !leftByAnotherJob(job, position?.head),
     typedInTreeAt: typed?.timestamp,
     otherAgentBusy: busiest(elsewhere) === 'busy',
-    queuedBehind: rivalOf(job, others)?.id,
+    queuedBehind: rivalOf(job, others, now)?.id,
+    outOfTurn: aheadOf(asContender(job), others, now) !== undefined,
+    unmet: unmetNeed(job),
   };
-}
-
-/** Jobs in one work tree run one at a time. */
-export function rivalOf(job: Job, live: Job[]): Job | undefined {
-  return live.find(({ id, tree, phase }) => id !== job.id && tree.top === job.tree.top && phase.state === 'running');
 }
 
 /** Claude Code's worktrees lie inside the project, but are work trees of their own. */

@@ -2,11 +2,14 @@ import { mendGit } from '../../checkpoint/mend.ts';
 import { inspect } from '../../git/repository.ts';
 import { removeSandboxLeftovers } from '../../git/sandbox.ts';
 import { announce } from '../../jobs/announce.ts';
+import { asContender, contenders } from '../../jobs/contenders.ts';
 import { afterAttempt, type Ending } from '../../jobs/decide/after-attempt.ts';
 import type { Next } from '../../jobs/decide/next.ts';
+import { aheadOf, rivalOf } from '../../jobs/decide/turn.ts';
 import { recordEvent } from '../../jobs/events.ts';
 import type { Job, StartedJob } from '../../jobs/job.ts';
-import { allEntries, hasEnded, liveJobs, saveJob } from '../../jobs/store.ts';
+import { isParked } from '../../jobs/parking.ts';
+import { allEntries, hasEnded, saveJob } from '../../jobs/store.ts';
 import { attempt } from '../../run/attempt.ts';
 import type { Environment } from '../../run/environment.ts';
 import { pulseOf } from '../../schedulers/timer.ts';
@@ -18,7 +21,6 @@ import { stopMarked } from '../../system/processes.ts';
 import { closeAbandonedMove, recordMove } from '../../undo/record.ts';
 import { stopRun } from '../end/end-job.ts';
 import { preflight } from '../schedule/preflight.ts';
-import { rivalOf } from './observe.ts';
 import { prepareRun, saveWork } from './prepare-run.ts';
 
 /** The job as it now is, and what follows. Nothing follows if the decision is to be taken afresh. */
@@ -117,16 +119,19 @@ async function prepareStoppably(
   }
 }
 
-/** A cancelled job frees its work tree at once, while its `claude` may take some seconds to go. */
-async function evictEnded({ tree }: Job): Promise<void> {
+/** A cancelled job frees its work tree and its turn at once, while its `claude` may take some seconds to go. */
+async function evictEnded({ tree, queue }: Job): Promise<void> {
   for (const { id, job, verdict } of allEntries()) {
-    if (verdict && job?.tree.top === tree.top && job.run && !job.run.endedAt) await stopRun(id);
+    const inTheWay = job?.tree.top === tree.top || (queue && job?.queue);
+    if (verdict && inTheWay && job?.run && !job.run.endedAt) await stopRun(id);
   }
 }
 
 function claimTree(job: Job): Promise<Job | undefined> {
   return withLock(stateFile('claim'), () => {
-    if (rivalOf(job, liveJobs()) || hasEnded(job.id)) return undefined;
+    const [live, now] = [contenders(), Date.now()];
+    if (rivalOf(job, live, now) || aheadOf(asContender(job), live, now)) return undefined;
+    if (hasEnded(job.id) || isParked(job.id)) return undefined;
     const claimed: Job = { ...job, phase: { state: 'running', seenAt: Date.now() } };
     saveJob(claimed);
     return claimed;

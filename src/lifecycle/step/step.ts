@@ -5,6 +5,7 @@ import { finish, type Next } from '../../jobs/decide/next.ts';
 import { recordEvent } from '../../jobs/events.ts';
 import type { Job } from '../../jobs/job.ts';
 import { isNotificationPending } from '../../jobs/notification.ts';
+import { isParked } from '../../jobs/parking.ts';
 import { entryOfSession } from '../../jobs/session-job.ts';
 import { storageFault } from '../../jobs/storage-fault.ts';
 import { hasEnded, isJobId, readJob, saveJob } from '../../jobs/store.ts';
@@ -16,6 +17,8 @@ import { jobDir, jobFile } from '../../state/paths.ts';
 import { MINUTE, SECOND } from '../../system/clock.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
 import { cleanUpAndNotify, forgetEnvironment, stopRun } from '../end/end-job.ts';
+import { underNightCaps } from '../queue/night-caps.ts';
+import { passTurn, stopQueue, waitInLine } from '../queue/turns.ts';
 import { confirmArmed } from '../schedule/arm.ts';
 import { observe } from './observe.ts';
 import { withinProject } from './prepare-run.ts';
@@ -34,7 +37,7 @@ export async function step(id: string, stop: AbortSignal): Promise<void> {
     throw new Misuse(`${JSON.stringify(id)} is not a job's id. \`overtime-ctl list --all\` shows them.`);
   if (!existsSync(jobDir(id))) return;
   try {
-    if (!hasEnded(id)) await advance(readJob(id), stop);
+    if (!hasEnded(id) && !isParked(id)) await advance(readJob(id), stop);
   } catch (error) {
     // Anything else is a bug or a passing fault, which the scheduler retries a few times.
     const cause = error instanceof Failure ? error.message : storageFault(error);
@@ -45,6 +48,7 @@ export async function step(id: string, stop: AbortSignal): Promise<void> {
     end(id, 'failed', cause);
   }
   if (hasEnded(id)) await cleanUpAndNotify(id);
+  else if (!stop.aborted) await passTurn(Date.now(), id);
 }
 
 async function advance(stored: Job, stop: AbortSignal): Promise<void> {
@@ -59,20 +63,27 @@ async function advance(stored: Job, stop: AbortSignal): Promise<void> {
   let { job, next }: Progress = found.phase.state === 'running' ? await recover(found, env) : { job: found };
   // A crash may have come between saving a new time and telling the scheduler.
   let armedFor = found.phase.state === 'waiting' && !found.phase.why ? found.dueAt : undefined;
-  const rearm = async (): Promise<void> => {
-    if (job.dueAt !== armedFor) await (await schedulerNamed(job.scheduler)).rearm(timerOf(job));
-    armedFor = job.dueAt;
+  const rearm = async (dueAt = job.dueAt): Promise<void> => {
+    if (dueAt !== armedFor) await (await schedulerNamed(job.scheduler)).rearm(timerOf({ ...job, dueAt }));
+    armedFor = dueAt;
   };
   for (;;) {
     if (!next) {
-      if (stop.aborted || hasEnded(id)) return;
-      job = takeStartRequest(job);
+      if (stop.aborted || hasEnded(id) || isParked(id)) return;
+      job = underNightCaps(takeStartRequest(job));
       const replaced = replacement(job);
       next = replaced ? finish('superseded', replaced) : decide(job, await observe(job, env, Date.now()), Date.now());
     }
     if (next.do === 'run') {
       await rearm();
       ({ job, next } = await runJob(job, next.on, env, stop));
+      continue;
+    }
+    if (next.do === 'stop') return stopQueue(job, next.reason);
+    if (next.do === 'queue') {
+      const lookAt = await waitInLine(job);
+      if (lookAt) return isParked(id) ? undefined : rearm(lookAt);
+      next = undefined;
       continue;
     }
     job = record(job, next, Date.now());
@@ -102,7 +113,7 @@ function takeStartRequest(job: Job): Job {
 }
 
 /** Saves what has been decided, and adds it to the timeline if it is news. */
-function record(job: Job, next: Exclude<Next, { do: 'run' }>, now: number): Job {
+function record(job: Job, next: Exclude<Next, { do: 'run' | 'queue' | 'stop' }>, now: number): Job {
   const { id, phase } = job;
   let changed = job;
   if (next.do === 'watch') {
@@ -113,9 +124,9 @@ function record(job: Job, next: Exclude<Next, { do: 'run' }>, now: number): Job 
     changed = { ...job, phase: { state: 'watching', why: next.why, since, seenAt: now } };
   } else if (next.do === 'wait') {
     const { until, why, limit } = next;
-    if (!why) return job;
+    if (!why && phase.state !== 'queued') return job;
     if (limit && limit.at !== job.limit?.at) recordEvent(id, { type: 'limit', ...limit }, limit.at);
-    if (until > now) recordEvent(id, { type: 'wait', until, why });
+    if (why && until > now) recordEvent(id, { type: 'wait', until, why });
     changed = { ...job, dueAt: until, limit: limit ?? job.limit, phase: { state: 'waiting', why } };
   }
   saveJob(changed);

@@ -1,0 +1,30 @@
+import { underCapsOf } from '../../jobs/decide/night.ts';
+import { isTask, type Task } from '../../jobs/decide/turn.ts';
+import type { Job, Run } from '../../jobs/job.ts';
+import { allEntries } from '../../jobs/store.ts';
+import { meter } from '../../meter/meter.ts';
+
+/** A task under its night's caps as they stand now. Any other job is as it was. */
+export function underNightCaps(job: Job): Job {
+  if (!isTask(job)) return job;
+  const night = allEntries().flatMap(({ id, state, job: other }) =>
+    id !== job.id && other?.queue?.night === job.queue.night && (other.run || state !== 'cancelled') ? other : [],
+  );
+  const capped: Task = underCapsOf(night, job);
+  if (!job.queue.budget) return capped;
+  const runs = night.flatMap(({ run }) => run ?? []);
+  return { ...capped, queue: { ...job.queue, spent: spentBy(runs, job.run) } };
+}
+
+/** A reply goes on in the same transcript, so each run counts up to where the next began. */
+function spentBy(runs: Run[], own: Run | undefined): { usd: number; tokens: number } {
+  const all = own ? [...runs, own] : runs;
+  const spent = { usd: 0, tokens: 0 };
+  for (const { session, startedAt, spentBefore, unloggedUsd = 0 } of runs) {
+    const next = all.find((later) => later.session.id === session.id && later.startedAt > startedAt);
+    const after = next?.spentBefore ?? meter(session.transcript);
+    spent.usd += Math.max(0, after.usd - spentBefore.usd) + unloggedUsd;
+    spent.tokens += Math.max(0, after.tokens - spentBefore.tokens);
+  }
+  return spent;
+}
