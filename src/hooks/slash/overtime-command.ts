@@ -15,6 +15,7 @@ import { scheduleJob } from '../../lifecycle/schedule/schedule.ts';
 import { describeStatus, statusOf } from '../../report/status.ts';
 import { Misuse } from '../../system/errors.ts';
 import { describeJobsAround } from '../shared/jobs-around.ts';
+import { replyCommand } from './reply-command.ts';
 import { REPLY_WIDTH } from './reply-width.ts';
 import { reportCommand } from './report-command.ts';
 import { undoCommand } from './undo-command.ts';
@@ -26,6 +27,7 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
   const typed = input.command_args?.trim() ?? '';
   if (/^undo(\s|$)/i.test(typed)) return undoCommand(typed.split(/\s+/).slice(1), input.cwd);
   if (/^add(\s|$)/i.test(typed)) return add(typed.slice('add'.length), input, session);
+  if (/^reply\s+(?!to\s)|^reply$/i.test(typed)) return replyCommand(typed.slice('reply'.length));
   switch (typed.toLowerCase()) {
     case 'status':
     case 'list':
@@ -111,7 +113,7 @@ function parser(define: (command: Command) => Command): Command {
 }
 
 function usage(): string {
-  return `\n${parser(withJobOptions).configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nQueue a new task: /overtime add TASK [--at WHEN] [--first] [--after ID] [--here] [options]\nAlso: /overtime status, /overtime cancel, /overtime report, /overtime undo`;
+  return `\n${parser(withJobOptions).configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nQueue a new task: /overtime add TASK [--at WHEN] [--first] [--after ID] [--here] [options]\nAlso: /overtime status, /overtime cancel, /overtime report, /overtime undo, /overtime reply`;
 }
 
 /**

@@ -7,7 +7,12 @@ import { hasConversation } from '../queue/conversation.ts';
 import { armJob, type Scheduled, withSessionLock } from './arm.ts';
 import { draftJob, type JobRequest } from './draft-job.ts';
 
-export async function scheduleJob(request: JobRequest, dryRun = false): Promise<Scheduled> {
+/** `amend` sees the job before it is armed. */
+export async function scheduleJob(
+  request: JobRequest,
+  dryRun = false,
+  amend = (job: Job): Job => job,
+): Promise<Scheduled> {
   // Going back to a session that a run has left for a copy would drop that run's work.
   const session = successorOf(request.session);
   const earlier = liveJobOf(session.id);
@@ -15,7 +20,7 @@ export async function scheduleJob(request: JobRequest, dryRun = false): Promise<
   const given = Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined));
   const draft = await draftJob({ ...request, ...kept, ...given, session }, Date.now());
   if (dryRun) return { job: draft.job, notes: draft.notes, fuse: draft.fuse, ahead: draft.ahead, dryRun };
-  const scheduled = await withSessionLock(session.id, () => armJob(draft));
+  const scheduled = await withSessionLock(session.id, () => armJob({ ...draft, job: amend(draft.job) }));
   if (session.id !== request.session.id) writeNote(request.session.id, 'job', { id: draft.job.id });
   return scheduled;
 }
@@ -41,6 +46,5 @@ function requeued(task: Task): Partial<JobRequest> {
   const night = readVerdict(id)?.state === 'halted' ? undefined : queue.night;
   const place = { first: true, night, after: run ? undefined : queue.after, here: !branch?.worktree };
   if (hasConversation(task)) return { queue: place };
-  const named = branch && !branch.base && branch.name !== `overtime-${id}` ? branch.name : undefined;
-  return { queue: place, fresh: { folder: project, launch, addedDirs, billing, model, effort }, branch: named };
+  return { queue: place, fresh: { folder: project, launch, addedDirs, billing, model, effort } };
 }

@@ -9,6 +9,7 @@ import { aheadOf, rivalOf } from '../../jobs/decide/turn.ts';
 import { recordEvent } from '../../jobs/events.ts';
 import type { Job, StartedJob } from '../../jobs/job.ts';
 import { isParked } from '../../jobs/parking.ts';
+import { readReplies } from '../../jobs/replies.ts';
 import { allEntries, hasEnded, saveJob } from '../../jobs/store.ts';
 import { attempt } from '../../run/attempt.ts';
 import type { Environment } from '../../run/environment.ts';
@@ -51,6 +52,8 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
   let beatAt = Date.now();
   const why = due.phase.state === 'waiting' ? due.phase.why : undefined;
   const mustStop = (): Ending | undefined => {
+    // So that the log blanks a new reply's secrets when the agent repeats them.
+    readReplies(job.id);
     if (Date.now() - beatAt > pulseOf(job)) {
       beatAt = Date.now();
       beat();

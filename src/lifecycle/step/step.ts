@@ -19,6 +19,7 @@ import { Failure, Misuse } from '../../system/errors.ts';
 import { cleanUpAndNotify, forgetEnvironment, stopRun } from '../end/end-job.ts';
 import { underNightCaps } from '../queue/night-caps.ts';
 import { passTurn, stopQueue, waitInLine } from '../queue/turns.ts';
+import { endUnlessReplied } from '../reply.ts';
 import { confirmArmed } from '../schedule/arm.ts';
 import { observe } from './observe.ts';
 import { withinProject } from './prepare-run.ts';
@@ -87,7 +88,11 @@ async function advance(stored: Job, stop: AbortSignal): Promise<void> {
       continue;
     }
     job = record(job, next, Date.now());
-    if (next.do === 'finish') return end(id, next.as, next.reason);
+    if (next.do === 'finish') {
+      next = await endUnlessReplied(job, next);
+      if (!next) return;
+      continue;
+    }
     if (hasEnded(id)) return;
     await rearm();
     const pause = next.do === 'wait' ? next.until - Date.now() : LOOK_EVERY;
