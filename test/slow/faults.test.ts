@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { test } from 'vitest';
 import { mishaps, SCHEDULERS } from '../support/mishaps.ts';
+import { adder } from '../support/tasks.ts';
 
 // scripts/faults.sh runs a hundred.
 const COUNT = Number(process.env.FAULTS ?? 9);
@@ -93,3 +94,53 @@ async function survives({ scheduler, victim, stage, delay, signal, claude }, con
   expect(box.git('rev-list', '--count', 'HEAD')).toBe('2');
   return landed;
 }
+
+/** The moments of a queue of three, from the first task's work to the second's. */
+const QUEUE_STAGES = {
+  work: STAGES.work,
+  ending: STAGES.ending,
+  handover: { begun: (world, [first]) => world.has(first, 'final'), lasts: 300 },
+  arming: { begun: (world, [, second]) => !world.has(second, 'parked'), lasts: 150 },
+  worktree: { begun: (world, [, second]) => world.record(second).branch.base, lasts: 150 },
+};
+
+const queueFaults = fc
+  .sample(fc.noBias(fc.nat(100)), { seed: SEED, numRuns: Math.ceil(COUNT / 2) })
+  .map((percent, index) => {
+    const stages = Object.keys(QUEUE_STAGES);
+    const stage = stages[(index + SEED) % stages.length];
+    return {
+      scheduler: SCHEDULERS[Math.floor(index / 2) % 3],
+      victim: ['step', 'manager'][index % 2],
+      stage,
+      delay: Math.round((QUEUE_STAGES[stage].lasts * percent) / 100),
+    };
+  });
+
+test.concurrent.for(queueFaults)(
+  'a queue outlives its $victim, killed $delay ms into $stage ($scheduler)',
+  { timeout: 240_000 },
+  async ({ scheduler, victim, stage, delay }, context) => {
+    const { expect } = context;
+    const world = await mishaps(context, scheduler, { config: { notifyCommand: SLOW_NOTIFIER } });
+    const add = adder(world.box);
+    world.hold(true);
+    const ids = [await add('One', '--at', 'now'), await add('Two'), await add('Three')].map(({ id }) => id);
+    world.hold(false);
+    await world.until(stage, () => QUEUE_STAGES[stage].begun(world, ids));
+    await sleep(delay);
+    const killAll = async () => (await Promise.all(ids.map((id) => world.kill(id, victim)))).some(Boolean);
+    if (victim === 'manager' && world.manager) await world.manager.crash();
+    else await world.until('a victim', killAll);
+    if (victim === 'manager') await world.revive();
+
+    for (const id of ids) expect(await world.ended(id)).toEqual({ state: 'done', reason: 'All finished.' });
+    const starts = world.noted('start');
+    expect(starts.filter((id, index) => id !== starts[index - 1])).toEqual(ids);
+    // Only the attempt that was cut short is made again.
+    expect(starts.length).toBeLessThanOrEqual(ids.length + 1);
+    expect(world.noted('overlap')).toEqual([]);
+    expect(world.inhibitor.held()).toEqual([]);
+    expect(world.box.git('status', '--porcelain', '--branch')).toBe('## main');
+  },
+);

@@ -48,18 +48,13 @@ export function needsTimer(task: Contender & Task, live: Contender[], now: numbe
 
 /** The order in which they would run. */
 export function inTurn<T extends Contender>(live: T[], now: number): T[] {
-  const sorted = live.toSorted((a, b) => compare(a, b, now));
+  const left = live.toSorted((a, b) => compare(a, b, now));
   const order: T[] = [];
-  const place = (job: T): void => {
-    order.push(job);
-    for (const next of sorted.slice(0, reached)) if (next.follows === job.id && !order.includes(next)) place(next);
-  };
-  let reached = 0;
-  for (const job of sorted) {
-    reached++;
-    if (!job.follows || order.some(({ id }) => id === job.follows)) place(job);
+  while (left.length > 0) {
+    const next = left.findIndex(({ follows }) => !follows || order.some(({ id }) => id === follows));
+    order.push(...left.splice(Math.max(next, 0), 1));
   }
-  return [...new Set([...order, ...sorted])];
+  return order;
 }
 
 /** Whether the job is at work, or about to be. One that has lost its timer must not hold up the others for ever. */
