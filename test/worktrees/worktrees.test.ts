@@ -1,0 +1,122 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { branchCommands } from '../../src/jobs/branch.ts';
+import { saveJob } from '../../src/jobs/store.ts';
+import { entryToUndo } from '../../src/undo/choose.ts';
+import { enterWorktree } from '../../src/worktrees/enter.ts';
+import { unregister } from '../../src/worktrees/register.ts';
+import { tasks } from './rig.ts';
+
+const CHECKOUT = 'git status --porcelain; git symbolic-ref HEAD; git rev-parse HEAD; git stash list; git ls-files -s';
+
+test('a task starts from the branch it was added on, with what .worktreeinclude names, and says what it lacks', async (context) => {
+  const { box, sh, plan, run, task } = tasks(context, { projectName: "Ann's app" });
+  sh(`printf '.env\\n*.key\\ndata/\\n' > .gitignore; printf '*.key\\ndraft\\nlate\\n' > .worktreeinclude
+      mkdir web data; echo 1 > web/a; commit Files
+      echo A=1 > .env; echo k > web/dev.key; echo d > data/db; echo d > draft
+      printf '#!/bin/sh\\nexit 1\\n' > .git/hooks/post-checkout; chmod +x .git/hooks/post-checkout`);
+  const { job, notes } = await plan('one', { worktree: true }, join(box.project, 'web'));
+  expect(notes).toEqual([
+    expect.stringContaining('lack your uncommitted work: draft.'),
+    expect.stringContaining('lack what git ignores: .env, data.'),
+  ]);
+
+  sh(`echo 2 > web/a; git commit -qam Later; git switch -qc other || :; git commit -q --allow-empty -m Other
+      echo late >> .gitignore; echo l > late`);
+  const before = sh(CHECKOUT);
+  const one = await run(job, 'ls -A . .. > /dev/null; echo 3 > b; commit One');
+  expect(one.project).toBe(join(box.project, '.claude/worktrees/overtime-one/web'));
+  expect(sh('git log --format=%s; ls -A . web', one.tree.top).split(/\s+/).join(' ')).toBe(
+    'One Later Files Start .: .git .gitignore .worktreeinclude README.md web web: a b dev.key',
+  );
+  const two = await task('two', 'echo 4 > c; commit Two', one);
+  expect(sh('git log -2 --format=%s', two.project)).toBe('Two\nOne');
+  expect(sh(CHECKOUT)).toBe(before);
+
+  const { review, merge } = branchCommands(two);
+  expect(sh(review, '/')).toMatch(/^commit .*Two(?!.*One).*\+4$/s);
+  sh(`${merge} --no-edit`, '/');
+  expect(sh('cat c')).toBe('4');
+});
+
+test('a branch name that is taken or impossible gets one line, and without a commit a task works in place', async (context) => {
+  const { box, sh, plan } = tasks(context);
+  sh('git branch fix/parser');
+  saveJob((await plan('one', { branch: 'night' })).job);
+  const refusal = (branch) => plan('two', { branch }).catch(({ message }) => message);
+  expect(await refusal('main')).toBe(
+    'The name main is taken: a branch main already exists. Give --branch another name, or none.',
+  );
+  expect(await refusal('fix')).toContain('a branch fix/parser already exists');
+  expect(await refusal('night')).toContain('job one will use night');
+  for (const name of ['a b', '-f', '@{-1}', 'HEAD'])
+    expect(await refusal(name)).toContain('cannot be the name of a branch');
+
+  sh('mkdir new; echo 1 > new/a');
+  await expect(plan('two', { worktree: true }, join(box.project, 'new'))).rejects.toThrow('Commit, or add --here');
+  sh('rm -rf .git; git init -q');
+  const { job, notes } = await plan('two');
+  expect([job.branch, notes]).toEqual([undefined, [expect.stringContaining('no commit yet')]]);
+});
+
+test('a work tree goes once it is merged or old, but never with work that exists nowhere else', async (context) => {
+  const { box, sh, task, left, prune } = tasks(context);
+  sh(
+    `printf '.env\\nout/\\nnode_modules/\\n' > .gitignore; echo .env > .worktreeinclude; commit Ignore; echo A=1 > .env`,
+  );
+  const jobs = [
+    await task(
+      'clean',
+      'mkdir node_modules .claude; echo x > node_modules/x; echo Log > .claude/overtime-log.md; echo 1 > a; commit A',
+    ),
+    await task('dirty', 'echo 1 > b; commit B; echo draft > draft'),
+    await task('data', 'echo 1 > c; commit C; mkdir out; echo result > out/result'),
+    await task('unmerged', 'echo 1 > d; commit D'),
+    await task('asking', 'true'),
+  ];
+  expect(await left(jobs)).toHaveLength(5);
+  sh('echo A=2 > .env; git merge -q --no-edit overtime-clean overtime-dirty overtime-data');
+  expect(await left(jobs)).toEqual(['dirty', 'data', 'unmerged', 'asking']);
+  expect(sh(`cat ${box.state}/jobs/clean/agent-log.md`)).toBe('Log');
+
+  jobs.forEach(prune);
+  expect(await left(jobs, true)).toEqual(['dirty', 'data']);
+  expect(sh('git show overtime-unmerged:d; git branch --list overtime-asking')).toBe('1');
+  rmSync(join(jobs[1].project, 'draft'));
+  expect(await left(jobs, true)).toEqual(['data']);
+});
+
+test("undo takes a task's tree and branch away, redo brings them back, and what the user did meanwhile stays", async (context) => {
+  const { box, sh, task, undo, left } = tasks(context);
+  sh('echo mine > draft');
+  const user = `(cd ../../..; git branch mark; git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main)`;
+  const job = await task('one', `echo 1 > a; commit A; git tag made; ${user}`);
+  const before = sh(CHECKOUT);
+  const refs = () => sh('git for-each-ref --format="%(refname:short)"').split('\n');
+  expect(entryToUndo(undefined, box.project).id).toBe('one');
+  expect(await undo(job)).toContain('overtime-one, is removed.');
+  expect([existsSync(job.project), refs()]).toEqual([false, ['main', 'mark', 'side']]);
+  expect(await undo(job)).toContain('already undone');
+  await undo(job, { redo: true, dryRun: true });
+  expect(existsSync(job.project)).toBe(false);
+  await undo(job, { redo: true });
+  expect(sh('git log -1 --format=%s; git status --porcelain; cat a', job.project)).toBe('A\n1');
+  expect(sh(CHECKOUT)).toBe(before);
+
+  sh('git merge -q overtime-one');
+  expect(await left([job])).toEqual([]);
+  sh('git branch -d overtime-one');
+  sh(/merge it again: (.*)/.exec(await undo(job))[1]);
+  expect(sh('ls')).toBe('README.md\ndraft');
+});
+
+test('a work tree that a crash left half made is finished', async (context) => {
+  const { box, sh, plan } = tasks(context);
+  const { job } = await plan('one');
+  const { branch, tree } = await enterWorktree(job, box.env);
+  unregister(tree.top);
+  sh('rm README.md; cd "$(git rev-parse --git-dir)"; mv index index.lock', tree.top);
+  await enterWorktree({ ...job, branch }, box.env);
+  expect(sh('git status --porcelain; ls', tree.top)).toBe('README.md');
+});
