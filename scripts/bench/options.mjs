@@ -9,6 +9,7 @@ const SUITES = [
   'hooks',
   'commands',
   'jobs',
+  'queue',
   'snapshots',
   'undo',
   'waiting',

@@ -8,6 +8,7 @@ const VERBS = {
   uninstall: 'Remove them, and cancel live jobs',
   status: 'Show usage, budget and the next job (the default)',
   schedule: 'Resume a session later, as /overtime does',
+  add: 'Queue a new task for the night',
   list: 'List jobs',
   logs: 'Show what a run did, as text',
   report: 'Show the morning report',
