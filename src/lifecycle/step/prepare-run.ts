@@ -7,6 +7,7 @@ import { copySession } from '../../claude/transcript/copy.ts';
 import { isHomeOrAbove } from '../../git/git.ts';
 import { inspect, uncommitted } from '../../git/repository.ts';
 import { earlierOf } from '../../jobs/branch.ts';
+import { predecessorOf } from '../../jobs/contenders.ts';
 import { finish, type Next } from '../../jobs/decide/next.ts';
 import { recordEvent } from '../../jobs/events.ts';
 import { dropGoalBudget } from '../../jobs/goal-budget.ts';
@@ -31,6 +32,7 @@ import { oneLine } from '../../system/text.ts';
 import { inheritMoves, recordMove } from '../../undo/record.ts';
 import { confirmProject } from '../../undo/same-project.ts';
 import { enterWorktree, switchBack, switchToBranch } from '../../worktrees/enter.ts';
+import { openConversation } from '../queue/conversation.ts';
 import { chooseModel } from './choose-model.ts';
 
 type Checkpointed = Pick<Run, 'leftOut' | 'checkpointFailure'>;
@@ -44,7 +46,7 @@ export async function prepareRun(
   env: Environment,
   now: number,
 ): Promise<StartedJob | Next> {
-  const placed = await enterWorktree(waiting, env);
+  const placed = openConversation(await enterWorktree(waiting, env, predecessorOf(waiting)?.job));
   await confirmProject(placed, env);
   let job = placed.run ? placed : refreshed(placed);
   const snapshot = await saveWork(job, 'before an unattended run', env).catch((error: unknown) => {
