@@ -70,7 +70,8 @@ const HISTORY = byName<Discard>({
   },
   'update-ref': {
     valued: '-m',
-    when: ({ has, operands }) => has('-d --stdin') || operands[0] === 'refs/stash',
+    // Unlike git branch, it also moves a branch that the user's checkout is on.
+    when: ({ has, operands: [ref = ''] }) => has('-d --stdin') || /^refs\/(stash$|heads\/)/.test(ref),
     harm: 'could drop commits. Use git branch or git tag instead.',
   },
   'filter-branch filter-repo': {
