@@ -14,6 +14,7 @@ import { type JobFlags, requestFrom, withJobOptions } from '../../lifecycle/sche
 import { scheduleJob } from '../../lifecycle/schedule/schedule.ts';
 import { describeStatus, statusOf } from '../../report/status.ts';
 import { Misuse } from '../../system/errors.ts';
+import { takeBack } from '../shared/handover.ts';
 import { describeJobsAround } from '../shared/jobs-around.ts';
 import { replyCommand } from './reply-command.ts';
 import { REPLY_WIDTH } from './reply-width.ts';
@@ -28,12 +29,11 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
   if (/^undo(\s|$)/i.test(typed)) return undoCommand(typed.split(/\s+/).slice(1), input.cwd);
   if (/^add(\s|$)/i.test(typed)) return add(typed.slice('add'.length), input, session);
   if (/^reply\s+(?!to\s)|^reply$/i.test(typed)) return replyCommand(typed.slice('reply'.length));
+  if (/^report(\s+\S+)?$/i.test(typed)) return reportCommand(session, input.cwd, typed.split(/\s+/)[1]);
   switch (typed.toLowerCase()) {
     case 'status':
     case 'list':
       return `\n${describeStatus(statusOf(session, Date.now()), Date.now(), REPLY_WIDTH)}`;
-    case 'report':
-      return reportCommand(session, input.cwd);
     case 'cancel':
     case 'stop':
     case 'off':
@@ -99,6 +99,8 @@ async function cancel({ id }: Session, cwd: string): Promise<string> {
   if (!live) return `This session has no job to cancel.\n${describeJobsAround(cwd)}`.trim();
   await cancelJob(live.id);
   const { job } = readEntry(live.id);
+  // The reply says where the work is, so the next prompt need not be stopped to say it again.
+  takeBack(id);
   const way = job?.run
     ? `\nIts work so far is kept. Go on from there: /resume ${currentSession(job).id}`
     : ' /overtime schedules a new one.';

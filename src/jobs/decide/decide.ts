@@ -126,12 +126,15 @@ const othersWillResume: Rule = (job, { wrapperWaits, builtInWait, open }, now) =
   return builtInWait?.state === 'armed' ? watch('Claude Code will continue by itself') : undefined;
 };
 
-const treeInUse: Rule = (job, { queuedBehind, otherAgentBusy, typedInTreeAt = 0 }, now) => {
+const treeInUse: Rule = (job, { queuedBehind, otherAgentBusy, open, typedInTreeAt = 0 }, now) => {
   if (awaitsWorktree(job)) return undefined;
   if (queuedBehind) return watch(`job ${queuedBehind} is running in this work tree`);
   if (otherAgentBusy) return watch('another agent is working in this project');
   const present = !job.namedWhen && typedInTreeAt > job.createdAt && now - typedInTreeAt < USER_PRESENT;
-  return present ? watch('you are working in this project') : undefined;
+  // A wrapper's resume is typed too, and may be what is stuck at the prompt.
+  return present && !(open === 'permission' && job.origin === 'automatic')
+    ? watch('you are working in this project')
+    : undefined;
 };
 
 /** A cap or a long sleep costs no task that has yet to begin. */

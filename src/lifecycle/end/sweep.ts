@@ -15,8 +15,7 @@ import { DAY, MINUTE } from '../../system/clock.ts';
 import { messageOf } from '../../system/errors.ts';
 import { changedAt, listDir, writeAtomic } from '../../system/files.ts';
 import { tendWorktrees } from '../../worktrees/tend.ts';
-import { passTurn } from '../queue/turns.ts';
-import { replacement } from '../step/step.ts';
+import { replacement } from '../step/replaced.ts';
 import { tendSnapshots } from './tend-snapshots.ts';
 
 export type Swept = { repaired: string[]; dismantled: string[]; pruned: string[]; problems: string[] };
@@ -45,7 +44,9 @@ export async function sweep(now: number, thorough = false): Promise<Swept> {
   }
   const leads = (id: string): boolean => !parked.has(id) && readEntry(id).job?.queue !== undefined;
   if (parked.size > 0 && (thorough || ![...live].some(leads)))
-    await passTurn(now).catch((error: unknown) => swept.problems.push(`The queue: ${messageOf(error)}`));
+    await (await import('../queue/turns.ts'))
+      .passTurn(now)
+      .catch((error: unknown) => swept.problems.push(`The queue: ${messageOf(error)}`));
   const stamp = stateFile('pruned');
   if (existsSync(stateDir())) {
     // Before pruning, as old jobs and sessions say where the repositories are.
@@ -66,7 +67,7 @@ export async function sweep(now: number, thorough = false): Promise<Swept> {
 async function tendLive(id: string, now: number, thorough: boolean, swept: Swept): Promise<void> {
   const { job, verdict } = readEntry(id);
   if (!job && isFromNewerVersion(id)) return;
-  if ((!job || job.arming === 'checking') && now - changedAt(jobDir(id)) < ARMING) return;
+  if (!isNotificationPending(id) && now - changedAt(jobDir(id)) < ARMING) return;
   const end = async (state: FinalState, reason: string): Promise<void> => {
     await (await import('./end-job.ts')).endJob(id, state, reason);
     swept.dismantled.push(id);
@@ -117,7 +118,7 @@ function prune(before: number): string[] {
   const holders = listDir(stateFile('jobs'))
     .filter((name) => name.startsWith('wrap-'))
     .map(jobDir);
-  for (const path of [...caches, ...holders])
+  for (const path of [...caches, ...holders, stateFile('night.html')])
     if (changedAt(path) < before) rmSync(path, { recursive: true, force: true });
   return old;
 }

@@ -6,7 +6,6 @@ import { recordEvent } from '../../jobs/events.ts';
 import type { Job } from '../../jobs/job.ts';
 import { isNotificationPending } from '../../jobs/notification.ts';
 import { isParked } from '../../jobs/parking.ts';
-import { entryOfSession } from '../../jobs/session-job.ts';
 import { storageFault } from '../../jobs/storage-fault.ts';
 import { hasEnded, isJobId, readJob, saveJob } from '../../jobs/store.ts';
 import { type FinalState, writeVerdict } from '../../jobs/verdict.ts';
@@ -23,6 +22,7 @@ import { endUnlessReplied } from '../reply.ts';
 import { confirmArmed } from '../schedule/arm.ts';
 import { observe } from './observe.ts';
 import { withinProject } from './prepare-run.ts';
+import { replacement } from './replaced.ts';
 import { type Progress, recover, runJob } from './run-job.ts';
 
 /** A timer that ticks while its step runs is lost, so this close to the due time the step stays. */
@@ -140,10 +140,4 @@ function record(job: Job, next: Exclude<Next, { do: 'run' | 'queue' | 'stop' }>,
 
 function end(id: string, state: FinalState, reason: string): void {
   writeVerdict(id, { state, at: Date.now(), reason });
-}
-
-/** Why a live job must end, if its session has a newer one. The command that made that may have died before it could. */
-export function replacement({ session, createdAt }: Job): string | undefined {
-  const newest = entryOfSession(session.id)?.job;
-  return newest && newest.createdAt > createdAt ? `Job ${newest.id} replaced it.` : undefined;
 }
