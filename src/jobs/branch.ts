@@ -40,6 +40,11 @@ export function latestOf(entry: Entry): Entry {
   return later ? latestOf(later) : entry;
 }
 
+/** The job itself, or the nearest that it goes on from, that has had a run. */
+export function lastToRun(job: Job | undefined): Job | undefined {
+  return !job || job.run ? job : lastToRun(earlierOf(job)?.job);
+}
+
 /** The job that this one goes on from, unless that has been pruned. */
 export function earlierOf(job: Job | undefined): Entry | undefined {
   return job?.continues && jobIds().includes(job.continues) ? readEntry(job.continues) : undefined;

@@ -8,7 +8,8 @@ import { hasCommit } from './graph.ts';
 /** Before anything is committed: the conversation must still exist, and the folder hold the job's own repository. */
 export async function confirmProject(job: Job, env: NodeJS.ProcessEnv): Promise<void> {
   const { transcript } = currentSession(job);
-  if (!existsSync(transcript)) {
+  // A task can begin its conversation.
+  if (!job.queue && !existsSync(transcript)) {
     throw new Failure(`The session's transcript is gone (${transcript}), so nothing was run. Schedule a new session.`);
   }
   const { top, head } = job.tree;

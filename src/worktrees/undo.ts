@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { branchCommands, latestOf } from '../jobs/branch.ts';
-import type { Entry } from '../jobs/store.ts';
+import { branchCommands, lastToRun, latestOf } from '../jobs/branch.ts';
+import { type Entry, readEntry } from '../jobs/store.ts';
 import { fromHome } from '../system/paths.ts';
 import { isUndone } from '../undo/moves.ts';
 import type { Outcome } from '../undo/outcome.ts';
@@ -15,7 +15,7 @@ import { removeWorktree } from './remove.ts';
  */
 export async function undoWhole(named: Entry, options: UndoOptions, env = process.env): Promise<Outcome> {
   const latest = latestOf(named);
-  const entry = latest.job?.run || !latest.verdict ? latest : named;
+  const entry = latest.verdict ? readEntry(lastToRun(latest.job)?.id ?? named.id) : latest;
   const { job } = entry;
   const path = job?.branch?.worktree?.path;
   if (!job?.run || !entry.verdict || !path) return undoJob(entry, options, env);

@@ -6,7 +6,8 @@ import { repliesFor } from '../../run/briefing/prompt.ts';
 import { jobFile } from '../../state/paths.ts';
 import { writeOnce } from '../../system/files.ts';
 import { respond } from '../shared/respond.ts';
-import { runningJob, stopAtCap } from '../shared/running-job.ts';
+import { stopAtCap } from '../shared/run-caps.ts';
+import { runningJob } from '../shared/running-job.ts';
 
 const COMMITS_PER_CHECK = 3;
 

@@ -1,6 +1,7 @@
 import { readSignOff } from '../../run/briefing/prompt.ts';
 import { respond } from '../shared/respond.ts';
-import { runningJob, stopAtCap } from '../shared/running-job.ts';
+import { stopAtCap } from '../shared/run-caps.ts';
+import { runningJob } from '../shared/running-job.ts';
 
 // Stop in a run. A goal's turns without tools pass through no other hook, even if each says that the task is done.
 respond((input) => {

@@ -6,7 +6,7 @@ import type { Session } from '../../claude/sessions/session.ts';
 import { copySession } from '../../claude/transcript/copy.ts';
 import { isHomeOrAbove } from '../../git/git.ts';
 import { inspect, uncommitted } from '../../git/repository.ts';
-import { earlierOf } from '../../jobs/branch.ts';
+import { lastToRun } from '../../jobs/branch.ts';
 import { predecessorOf } from '../../jobs/contenders.ts';
 import { finish, type Next } from '../../jobs/decide/next.ts';
 import { recordEvent } from '../../jobs/events.ts';
@@ -55,7 +55,7 @@ export async function prepareRun(
   });
   let run = job.run;
   if (!run) {
-    const earlier = earlierOf(job)?.job;
+    const earlier = lastToRun(job);
     if (earlier) await inheritMoves(job, earlier, env);
     const { begun, ...made } = await begin(job, env);
     job = begun;
