@@ -33,7 +33,7 @@ function render(entries: Entry[], all: boolean | undefined, now: number): string
       job.id,
       describeState(entry),
       momentOf(job, now),
-      oneLine(basename(job.project ?? '-'), 24),
+      oneLine(basename(entry.job?.branch?.worktree?.checkout ?? job.project ?? '-'), 24),
       ...(branches ? [oneLine(job.branch ?? '-', 30)] : []),
       oneLine(job.task ?? job.reason ?? '', 60),
     ];

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { latestOf } from '../../jobs/branch.ts';
 import { findEntry, readEntry } from '../../jobs/store.ts';
 import { summarize } from '../../jobs/summary.ts';
 import { type Started, startTasks } from '../../lifecycle/queue/start-tasks.ts';
@@ -19,7 +20,7 @@ export function define(command: Command): void {
         const started = await startTasks();
         return show(started.ids.map(readEntry).map(summarize), json, () => describeStart(started));
       }
-      const entry = findEntry(prefix);
+      const entry = latestOf(findEntry(prefix));
       const started = entry.job?.queue && !entry.verdict ? await startTasks(entry.id) : undefined;
       if (started?.ids.length) return show(summarize(readEntry(entry.id)), json, () => describeStart(started));
       const anew = await startJob(entry);

@@ -108,7 +108,7 @@ function checkpointOf(job: Job): string {
   const { noSnapshot, git } = job.tree;
   if (noSnapshot)
     return `no snapshot${git ? '' : ' and no checkpoint'}, so the run cannot be undone: ${noSnapshot.replace(/\.$/, '')}.`;
-  if (awaitsWorktree(job)) return 'make its work tree. Your checkout stays as it is.';
+  if (awaitsWorktree(job)) return 'snapshot your checkout, and make the work tree.';
   return commits(job)
     ? `snapshot and commit your uncommitted work; if that fails, ${ON_FAILURE[onFailure]} (--on-failure ${onFailure}).`
     : 'snapshot your work.';
