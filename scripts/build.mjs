@@ -17,8 +17,9 @@ const bundle = (options) =>
     bundle: true,
     mainFields: ['module', 'main'],
     external: ['@lydell/node-pty', './hook-*.bundle.cjs'],
-    minifyWhitespace: true,
-    minifySyntax: true,
+    minify: true,
+    // As literals these patterns are compiled when the bundle is read, even if nothing runs them.
+    supported: { 'regexp-unicode-property-escapes': false },
     lineLimit: 200,
     logLevel: 'warning',
     ...options,
