@@ -45,7 +45,7 @@ export function leakWarnings({ jobs }: NightReport): string[] {
   return jobs.flatMap(({ id, work }) => (work?.leaks.length ? `Job ${id}: ${leakWarning(work.leaks)}` : []));
 }
 
-/** The commands that a job's short entry offers. Its own report has them all. */
-export function briefCommands({ commands }: Report): Report['commands'] {
-  return commands.filter(({ name }) => name !== 'continue');
+/** What a job's short entry offers: a merge only of finished work. Its own report has every command. */
+export function briefCommands({ commands, state }: Report): Report['commands'] {
+  return commands.filter(({ name }) => name !== 'continue' && (name !== 'merge' || state === 'done'));
 }

@@ -102,7 +102,7 @@ export function describeStatus(
 }
 
 function describeNeed({ id, state, task, outcome }: Summary): string {
-  return `${id} "${oneLine(task ?? '', 40)}" is ${state}: ${oneLine(outcome ?? '', 160)}`;
+  return `${id} "${oneLine(task ?? '', 40)}", ${state}: ${oneLine(outcome ?? '', 160)}`;
 }
 
 function describeJob(job: Summary, now: number): string {

@@ -3,7 +3,7 @@ import type { Entry } from '../../jobs/store.ts';
 import { formatDollars } from '../../settings/values/amount.ts';
 import { stateFile } from '../../state/paths.ts';
 import { formatSpan } from '../../system/clock.ts';
-import { capitalized, count } from '../../system/text.ts';
+import { capitalized, count, oneLine } from '../../system/text.ts';
 import { briefCommands, GROUPS, leakWarnings, type NightReport, NO_JOBS } from '../night-report.ts';
 import type { Report } from '../report.ts';
 import { changesOf, timeIn } from '../wording.ts';
@@ -49,6 +49,7 @@ async function card(report: Report, job: Job | undefined, among: number): Promis
   const { id, task, spend, spans, work } = report;
   const worked = timeIn(spans, 'run');
   const figures = [changesOf(report), worked > 0 && `worked ${formatSpan(worked)}`, spend && formatDollars(spend.usd)];
+  const said = !report.remedy && oneLine(report.lastMessage?.split('\n\n')[0] ?? '', 240);
   const more = [
     lastMessage(report),
     wholeTask(report),
@@ -58,9 +59,10 @@ async function card(report: Report, job: Job | undefined, among: number): Promis
     command({ label: 'Its own page, with plots and its log', steps: [`overtime-ctl report ${id} --html`] }),
   ];
   return html`<article class="card job ${toneOf(report)}" id="job-${id}" tabindex="-1">
-<div class="columns"><div>${facts(report)}<h3>${task ?? `Job ${id}`}</h3>${verdict(report)}${notes(report)}
+${facts(report)}<h3>${task ?? `Job ${id}`}</h3>
+<div class="columns"><div>${verdict(report)}${said && html`<blockquote>${said}</blockquote>`}${notes(report)}
 <p class="facts sums">${figures.map((figure) => !!figure && html`<span>${figure}</span>`)}</p></div>
-<div>${briefCommands(report).map(command)}</div></div>
+<div class="steps">${briefCommands(report).map(command)}</div></div>
 <details class="more"><summary>${work ? 'Last message and diffs' : 'Details'}</summary>${more}</details>
 </article>
 `;

@@ -65,7 +65,7 @@ figcaption ul { justify-content: start; color: var(--soft); font-size: 12px }
 figcaption li::before { content: ""; display: inline-block; width: 10px; height: 10px; margin: 0 6px -1px 0; border-radius: 3px; background: var(--c) }
 li.limit::before, li.commit::before, li.deadline::before { width: 2px }
 li.break::before { width: 6px; border: solid var(--soft); border-width: 0 1.5px; border-radius: 0; background: none; transform: skewX(-12deg) }
-li.cap::before { width: 14px; height: 0; margin-bottom: 3px; border-top: 2px dashed var(--c); background: none }
+li.cap::before { width: 14px; height: 0; margin-bottom: 3px; border-top: 2px dotted var(--c); border-radius: 0; background: none }
 li.refusal::before { border-radius: 50% }
 li.spend::before, li.fiveHour::before, li.sevenDay::before { width: 14px; height: 2px; margin-bottom: 3px }
 .run, .spend { --c: var(--accent) }
@@ -109,13 +109,14 @@ blockquote { padding-left: 14px; border-left: 3px solid var(--accent) }
 .long summary { border: 0 }
 
 .job { margin-top: 12px; padding: 16px 20px 4px; border-left: 4px solid var(--tone); scroll-margin: 16px }
-.job.unchecked { border-left-style: dashed }
-.job h3 { margin: 8px 0 4px; font-size: 17px; line-height: 1.3 }
+.job blockquote { margin-top: 8px; border-color: var(--rule); color: var(--soft) }
+.job h3 { margin: 8px 0; font-size: 17px; line-height: 1.3 }
 .job .why { font-size: 14px }
-.job .question { font-size: 16px }
+.job .question { font-size: 16px; font-weight: 400 }
 .job .columns { gap: 0 32px }
-.job .columns > div + div > .step:first-child .label { margin-top: 0 }
 .job .step .label { margin: 8px 0 2px }
+.job .steps .step:first-child .label { margin-top: 0 }
+.steps .command :is(pre, input) { padding-block: 4px }
 .job .sums { margin: 10px 0 }
 .job section { margin: 14px 0 20px }
 .job > .more { margin-top: 12px }
