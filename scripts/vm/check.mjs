@@ -1,16 +1,37 @@
-// Runs the packed product as an ordinary user in a Debian guest, through real reboots, a suspend and power cuts.
-// usage: node scripts/vm/check.mjs [IMAGE_FOLDER]   Building the image, the first time, needs root.
+// Runs the packed product as an ordinary user in a Debian guest, through real suspends, reboots and power cuts.
+// usage: node scripts/vm/check.mjs trixie|bookworm [CHECK…]   Building the image, the first time, needs root.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { boot } from './guest.mjs';
+import { BECOME_LAPTOP, CLOSE_LID, OPEN_LID, PLUG_IN, SUSPEND, sleepOnce, UNPLUG } from './laptop.mjs';
 import { asUser, INSTALL } from './user.mjs';
 
 const HOUR = 3_600_000;
+const LINGER = 'loginctl enable-linger dev; sync';
 
-const image = resolve(process.argv[2] ?? join(tmpdir(), 'overtime-vm'));
+const CHECKS = {
+  waitingJob,
+  lockThroughout,
+  wake,
+  cancel,
+  lid,
+  bag,
+  shutWake,
+  reboot,
+  powerCut,
+  longPowerCut,
+  missingNode,
+};
+
+const [suite, ...chosen] = process.argv.slice(2);
+if (!/^[a-z]+$/.test(suite ?? '') || chosen.some((name) => !Object.hasOwn(CHECKS, name))) {
+  console.error(`Name a Debian release, such as trixie or bookworm, then any of: ${Object.keys(CHECKS).join(' ')}`);
+  process.exit(2);
+}
+const image = join(tmpdir(), `overtime-vm-${suite}`);
 const work = mkdtempSync(join(tmpdir(), 'overtime-guest-'));
 process.once('exit', () => rmSync(work, { recursive: true, force: true }));
 process.once('SIGINT', () => process.exit(130));
@@ -21,17 +42,14 @@ let guest = await boot(machine);
 const user = asUser(() => guest);
 await guest.root('tar -xf /dev/vdb -C /opt; systemctl start getty@tty1');
 await guest.user(INSTALL);
-console.log(await guest.root('systemctl --version | head -1; node --version'));
+const versions = await guest.root('systemctl --version | head -1; node --version');
+const wakes = Number(versions.split(' ')[1]) >= 254;
+console.log(versions);
 
-await waitingJob();
-await guest.user('loginctl enable-linger dev');
-await reboot();
-await powerCut();
-await longPowerCut();
-await guest.root('systemctl start getty@tty1');
-await lockThroughout();
-await suspend();
-await missingNode();
+for (const name of chosen.length > 0 ? chosen : Object.keys(CHECKS)) {
+  await guest.root('systemctl start getty@tty1');
+  await CHECKS[name]();
+}
 await guest.cutPower();
 console.log(process.exitCode ? '\nSome checks failed.' : '\nAll checks passed.');
 
@@ -56,7 +74,7 @@ async function waitingJob() {
 
 async function lockThroughout() {
   console.log('\n# The lock, from scheduling to the end');
-  const { id } = await user.schedule('lock', '100s');
+  const { id } = await user.schedule('lock', '60s');
   console.log(await guest.root('systemd-inhibit --list | cat'));
   // The verdict is looked for after the list, so a sample counts only if the job was live throughout it.
   const samples = await guest.root(`
@@ -65,45 +83,98 @@ async function lockThroughout() {
       sleep 0.5
     done`);
   const seen = [...new Set(samples.split('\n'))];
-  const held = seen.length === 1 && seen[0].endsWith(' sleep:idle');
+  const held = seen.length === 1 && seen[0].endsWith(' sleep');
   check(`one holder in all ${samples.split('\n').length} samples (pid and lock: ${seen})`, held);
   await checkEnd(id, 'done');
 }
 
-async function suspend() {
-  console.log('\n# A suspend across the due time');
-  const { id, dueAt } = await user.schedule('suspend', '100s');
-  await user.resting(id);
-  const times = await guest.root(`
-    echo ${Math.ceil(dueAt / 1000) + 15} >/sys/class/rtc/rtc0/wakealarm
-    date +%s%3N; systemctl suspend --check-inhibitors=no
-    until [ "$(cat /sys/power/suspend_stats/success)" = 1 ]; do sleep 0.1; done; date +%s%3N
-    until [ -e ${user.file(id, 'stepping')} ] || [ ! -e ${user.file(id, 'setup')} ]; do sleep 0.1; done; date +%s%3N`);
-  const [slept, woke, stepped] = times.split('\n').map(Number);
-  check(
-    `suspended ${span(dueAt - slept)} before the due time, woke ${span(woke - dueAt)} after`,
-    slept < dueAt && dueAt < woke,
-  );
+async function wake() {
+  console.log('\n# Suspended by the user before the due time');
+  const { id, reply, dueAt } = await dueIn(wakes ? 85 : 25, 'wake');
+  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('alarm is set') === wakes);
+  const { slept, woke } = await sleepOnce(guest, SUSPEND, dueAt + 5000);
+  const times = `suspended ${span(dueAt - slept)} before the due time`;
+  if (wakes) check(`${times}, woken ${span(dueAt - woke)} before it`, woke - slept > 10_000 && woke < dueAt);
+  else check(`${times}, asleep until the test woke it ${span(woke - dueAt)} after`, slept < dueAt && dueAt < woke);
   await checkEnd(id, 'done');
   const ran = (await user.record(id)).run.startedAt;
-  check(`the step began ${span(stepped - woke)} after waking, and the run ${span(ran - woke)}`, ran > dueAt + 10_000);
+  check(`the run began ${span(ran - dueAt)} after the due time`, ran >= Math.max(dueAt, woke));
+}
+
+async function cancel() {
+  console.log('\n# Suspended after a cancel');
+  const { id, dueAt } = await user.schedule('cancel', '1h');
+  await user.resting(id);
+  await guest.user(`overtime-ctl cancel ${id}`);
+  await checkEnd(id, 'cancelled');
+  await setClock(dueAt - 78_000);
+  const { slept, woke } = await sleepOnce(guest, SUSPEND, dueAt + 5000);
+  check(
+    `suspended ${span(dueAt - slept)} before the due time, asleep until the test woke it ${span(woke - dueAt)} after`,
+    slept < dueAt - 60_000 && dueAt < woke,
+  );
+}
+
+async function lid() {
+  console.log('\n# The lid is closed under --lid');
+  await guest.root(BECOME_LAPTOP);
+  const { id, reply, dueAt } = await dueIn(15, 'lid', '--lid');
+  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('leaves it working on mains'));
+  const closed = await guestTime();
+  const { slept } = await sleepOnce(guest, CLOSE_LID, dueAt + 75_000, OPEN_LID);
+  const { at } = await checkEnd(id, 'done');
+  check(`it stayed up for ${span(at - closed)}, and slept ${span(slept - at)} after the job's end`, slept > at);
+}
+
+async function bag() {
+  console.log('\n# The plug is pulled under --lid, and the laptop stays shut across the due time');
+  await guest.root(BECOME_LAPTOP);
+  const { id, dueAt } = await dueIn(40, 'bag', '--lid');
+  await guest.root(CLOSE_LID);
+  const pulled = await guestTime();
+  const first = await sleepOnce(guest, UNPLUG, dueAt + 5000);
+  check(`it slept ${span(first.slept - pulled)} after the plug was pulled`, first.slept < dueAt);
+  const second = await sleepOnce(guest, '', first.woke + 55_000);
+  check(`woken, it slept again after ${span(second.slept - first.woke)}`, second.slept > dueAt);
+  const locks = await guest.root(`systemd-inhibit --list --no-legend | sed -n '/job ${id}/p'`);
+  const { phase, run } = await user.record(id);
+  check(`it holds no lock and has started nothing, as ${phase.why}`, !locks && !run && phase.state === 'watching');
+  await guest.root(OPEN_LID);
+  await checkEnd(id, 'done');
+  await guest.root(PLUG_IN);
+}
+
+async function shutWake() {
+  console.log('\n# Asleep with the lid closed and no lock, then woken on mains under --lid');
+  if (!wakes) return console.log('skipped: this systemd cannot wake the machine');
+  await guest.root(BECOME_LAPTOP);
+  await guest.root(UNPLUG);
+  const { id, reply, dueAt } = await dueIn(90, 'shut-wake', '--lid');
+  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('--lid needs mains power'));
+  const first = await sleepOnce(guest, CLOSE_LID, dueAt, PLUG_IN);
+  check(`it slept, and was woken ${span(dueAt - first.woke)} before the due time`, first.woke < dueAt - 30_000);
+  const { slept } = await sleepOnce(guest, '', dueAt + 75_000, OPEN_LID);
+  const { at } = await checkEnd(id, 'done');
+  check(`it stayed up for ${span(at - first.woke)}, and slept ${span(slept - at)} after the job's end`, slept > at);
 }
 
 async function reboot() {
   console.log('\n# A reboot, with linger and nobody logged in afterwards');
+  await guest.user(LINGER);
   const running = await user.startHanging('rebooted-run');
   const { id, reply } = await user.schedule('rebooted-wait', '200s');
   check('the reply no longer mentions linger', !reply.includes('linger'));
   await guest.reboot();
-  const booted = await guest.root('awk "/^btime/ { print \\$2 * 1000 }" /proc/stat');
+  const booted = 1000 * Number(await guest.root("sed -n 's/^btime //p' /proc/stat"));
   await checkResumed(running);
   await checkEnd(id, 'done');
   const { run } = await user.record(id);
-  check('the waiting job ran once, after the boot', run.attempts === 1 && run.startedAt > Number(booted));
+  check('the waiting job ran once, after the boot', run.attempts === 1 && run.startedAt > booted);
 }
 
 async function powerCut() {
   console.log('\n# A power cut of half an hour, in the middle of one run and across the due time of another');
+  await guest.user(LINGER);
   const { id } = await user.schedule('cut-wait', '20m');
   const running = await user.startHanging('cut-run');
   await guest.cutPower();
@@ -114,6 +185,7 @@ async function powerCut() {
 
 async function longPowerCut() {
   console.log('\n# A power cut of three hours');
+  await guest.user(LINGER);
   const { id } = await user.schedule('overdue-wait', '20m');
   const running = await user.startHanging('overdue-run');
   console.log(`Before the cut:\n${await user.leftovers(running)}`);
@@ -144,9 +216,33 @@ async function checkResumed(id) {
 }
 
 async function checkEnd(id, wanted) {
-  const { state, reason, leftovers } = await user.ended(id);
+  const { state, at, reason, leftovers } = await user.ended(id);
   check(`job ${id} is ${state}: ${reason}`, state === wanted);
-  check(`no lock, unit, permissions, rules or stored environment is left${leftovers && `:\n${leftovers}`}`, !leftovers);
+  check(
+    `no lock, alarm, unit, permissions, rules or stored environment is left${leftovers && `:\n${leftovers}`}`,
+    !leftovers,
+  );
+  return { at };
+}
+
+/** However long scheduling takes in a slow guest, the job is then that many seconds off. */
+async function dueIn(seconds, project, flags = '') {
+  const job = await user.schedule(project, `1h ${flags}`);
+  await user.resting(job.id);
+  await setClock(job.dueAt - seconds * 1000);
+  return job;
+}
+
+function setClock(time) {
+  return guest.root(`date --set @${Math.round(time / 1000)}`);
+}
+
+async function guestTime() {
+  return Number(await guest.root('date +%s%3N'));
+}
+
+function awakeIn(reply) {
+  return /^Awake: +(.*)/m.exec(reply)[1];
 }
 
 function check(claim, holds) {
@@ -160,7 +256,7 @@ function span(ms) {
 
 function prepare() {
   const run = (file, ...args) => execFileSync(file, args, { stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8' });
-  if (!existsSync(join(image, 'root.img'))) run('unshare', '--mount', 'bash', 'scripts/vm/build.sh', image);
+  if (!existsSync(join(image, 'root.img'))) run('unshare', '--mount', 'bash', 'scripts/vm/build.sh', suite, image);
   run(process.execPath, 'scripts/build.mjs');
   const tarball = run('npm', 'pack', '--silent', '--ignore-scripts', '--pack-destination', work)
     .trim()

@@ -60,8 +60,8 @@ export function asUser(guest) {
     async ended(id) {
       await user.until(`[ -e ${user.file(id, 'final')} ]`);
       await user.until(`[ ! -e ${user.file(id, 'setup')} ]`, 90);
-      const [state, , reason] = (await guest().root(`cat ${user.file(id, 'final')} || true`)).split('\n');
-      return { state, reason, leftovers: await user.leftovers(id) };
+      const [state, at, reason] = (await guest().root(`cat ${user.file(id, 'final')} || true`)).split('\n');
+      return { state, at: Number(at), reason, leftovers: await user.leftovers(id) };
     },
   };
   return user;

@@ -5,6 +5,7 @@ import { type Finding, findingsOf, ok, problem, warning } from './finding.ts';
 import { checkInstallation } from './installation.ts';
 import { checkLeftovers } from './leftovers.ts';
 import { checkLive } from './live.ts';
+import { checkMac } from './mac.ts';
 import { checkNotifier } from './notifier.ts';
 import { checkPreflight } from './preflight.ts';
 import { checkClaude, checkGit, checkNode } from './versions.ts';
@@ -37,6 +38,7 @@ export async function* diagnose(cwd: string, live: boolean): AsyncGenerator<Diag
   if (!live) return;
   const skipped = [warning('No request was sent. Fix the problems above, then run doctor --live again.')];
   yield* await run('live', () => (hasProblem(bedtime) ? skipped : checkLive()));
+  if (process.platform === 'darwin') yield* await run('mac', checkMac);
 }
 
 export function hasProblem(findings: Finding[]): boolean {

@@ -12,6 +12,7 @@ import { describeHold, type Hold } from '../system/keep-awake.ts';
 import { oneLine } from '../system/text.ts';
 import { type Finding, ok, problem, warning } from './finding.ts';
 import { withTrialJob } from './trial-job.ts';
+import { checkWake } from './wake.ts';
 
 const NO_SUCH_FLAG = '--no-such-flag';
 
@@ -22,12 +23,13 @@ export function checkPreflight(): Promise<Finding[]> {
     await checkFlags(job),
     checkConfinement(job),
     checkHold(hold),
+    ...checkWake(hold),
     ...notes.map(warning),
   ]);
 }
 
 /** Should doctor be killed, this job ends at its time without running. */
-async function draftIdle(scratch: string): Promise<Draft> {
+export async function draftIdle(scratch: string): Promise<Draft> {
   const session = { id: randomUUID(), transcript: join(scratch, 'none.jsonl') };
   const now = Date.now();
   const draft = await draftJob({ session, origin: 'asked', when: now + 5 * MINUTE, task: 'Do nothing' }, now);
@@ -48,7 +50,7 @@ async function checkFlags(job: Job): Promise<Finding> {
   return problem(`Claude Code does not take the flags of a run (${answer}). Run: claude update`);
 }
 
-function checkConfinement(job: Job): Finding {
+export function checkConfinement(job: Job): Finding {
   const { confined, text } = describeConfinement(job);
   return confined ? ok(text) : warning(`${text} See ${packageFile('docs/confinement.md')}`);
 }

@@ -1,13 +1,17 @@
+import { locate } from '../git/git.ts';
 import { Failure } from '../system/errors.ts';
 import { homeDir } from '../system/folders.ts';
-import { isPrivateOnMac } from '../system/privacy.ts';
+import { isPrivateOnMac, namesLocalNetwork } from '../system/privacy.ts';
 import type { Scheduler, SchedulerName } from './scheduler.ts';
 
 /** For `auto`: the system's service manager, or the portable scheduler where that cannot be reached or cannot serve. */
-export async function chooseScheduler(wanted: SchedulerName | 'auto', project: string): Promise<SchedulerName> {
+export async function chooseScheduler(
+  wanted: SchedulerName | 'auto',
+  project: string,
+  addedDirs: string[] = [],
+): Promise<SchedulerName> {
   const native = process.platform === 'darwin' ? 'launchd' : 'systemd';
-  // launchd's jobs are kept out of such a folder. The portable one starts from the terminal, and has its access.
-  if (wanted === 'auto' && native === 'launchd' && isPrivateOnMac(project, homeDir())) return 'portable';
+  if (wanted === 'auto' && native === 'launchd' && (await needsTerminal(project, addedDirs))) return 'portable';
   const name = wanted === 'auto' ? native : wanted;
   const obstacle = await (await schedulerNamed(name)).obstacle();
   if (!obstacle) return name;
@@ -24,4 +28,13 @@ export async function schedulerNamed(name: SchedulerName): Promise<Scheduler> {
     case 'portable':
       return (await import('./portable/scheduler.ts')).portable;
   }
+}
+
+/** Whether the job needs what macOS keeps from launchd's jobs. A portable one starts from the terminal, and has its access. */
+async function needsTerminal(project: string, addedDirs: string[]): Promise<boolean> {
+  const repository = (await locate(project))?.commonDir ?? project;
+  return (
+    [project, repository, ...addedDirs].some((folder) => isPrivateOnMac(folder, homeDir())) ||
+    Object.values(process.env).some((value = '') => namesLocalNetwork(value))
+  );
 }

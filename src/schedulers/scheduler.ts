@@ -9,6 +9,10 @@ export type Timer = {
   keepAwake: boolean;
   /** Percent of battery below which the machine may sleep. */
   batteryFloor: number;
+  /** Wake the machine for the due time. */
+  wake?: boolean;
+  /** Stay up with the lid closed, on mains. */
+  lid?: boolean;
 };
 
 /**

@@ -20,7 +20,12 @@ export async function disarmByScript(id: string, scheduler: SchedulerName, units
   await shell(['-c', jobScript(), 'sh', 'disarm', jobDir(id), scheduler, units]);
 }
 
-function shell(args: string[]): Promise<{ stdout: string }> {
+/** Whether this is a laptop that is shut and on battery. Uses the package's script, since an old job's cannot tell. */
+export async function isInBag(): Promise<boolean> {
+  return !(await shell(['-c', jobScript(), 'sh', 'bagged'])).failed;
+}
+
+function shell(args: string[]): Promise<{ stdout: string; failed: boolean }> {
   const { XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS } = process.env;
   const env = { HOME: homeDir(), PATH: searchPath(), XDG_RUNTIME_DIR, DBUS_SESSION_BUS_ADDRESS };
   return execa('/bin/sh', args, { env, extendEnv: false, cwd: '/', detached: true, stdin: 'ignore', reject: false });

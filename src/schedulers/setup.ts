@@ -48,7 +48,7 @@ export function copyScript(id: string): void {
 
 /** One file, so that it is replaced whole. */
 export function jobScript(): string {
-  const parts = ['main', 'step', 'clean', 'awake'].map((name) =>
+  const parts = ['main', 'step', 'clean', 'awake', 'alarm', 'power'].map((name) =>
     readFileSync(packageFile(`units/job/${name}.sh`), 'utf8'),
   );
   return [...parts, 'main "$@"\n'].join('\n');
@@ -61,9 +61,11 @@ export function readSetup(id: string): Setup | undefined {
   return scheduler && { scheduler, units: field('units'), node: field('node'), cli: field('cli') };
 }
 
-export function writeTimes({ id, dueAt, giveUpAt, keepAwake, batteryFloor }: Timer): void {
+/** The job.sh of release 0.1.1 reads the first line alone, and takes no further word on it. */
+export function writeTimes({ id, dueAt, giveUpAt, keepAwake, batteryFloor, wake, lid }: Timer): void {
   const [due, giveUp] = [dueAt, giveUpAt].map((at) => Math.ceil(at / SECOND));
-  writeAtomic(jobFile(id, 'times'), `${due} ${giveUp} ${keepAwake ? 'on' : 'off'} ${Math.ceil(batteryFloor)}\n`);
+  const [holds, wakes, holdsLid] = [keepAwake || lid, wake, lid].map((flag) => (flag ? 'on' : 'off'));
+  writeAtomic(jobFile(id, 'times'), `${due} ${giveUp} ${holds} ${Math.ceil(batteryFloor)}\n${wakes} ${holdsLid}\n`);
 }
 
 export function readDueAt(id: string): number | undefined {

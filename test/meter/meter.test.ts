@@ -130,7 +130,9 @@ test.for([
   ['claude-haiku-5-5', { input_tokens: 100_000 }, 0.01],
   ['claude-haiku-5-5', { input_tokens: 100_001 }, 0.0500005],
   ['claude-haiku-4-5-20251001', { input_tokens: 1e6 }, 1],
-  ['us.anthropic.claude-opus-4-5-20251101-v1:0', { input_tokens: 1e6 }, 5],
+  ['us.anthropic.claude-opus-4-5-20251101-v1:0', { input_tokens: 1e6 }, 5.5],
+  ['global.anthropic.claude-opus-4-5-20251101-v1:0', { input_tokens: 1e6 }, 5],
+  ['eu.anthropic.claude-sonnet-4-20250514-v1:0', { input_tokens: 1e6 }, 3],
   ['claude-sonnet-4-6[1m]', { input_tokens: 1e6 }, 3],
 ])('%s with %j costs %d dollars', ([model, usage, usd]) => {
   const session = spendingSession(home);

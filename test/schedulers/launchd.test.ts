@@ -66,6 +66,24 @@ describe.concurrent('launchd', () => {
     context.expect(job.verdict()).toMatch(/^done/);
   });
 
+  test("an alarm needs the user's rule, follows the due time in the Mac's own zone, and goes with a cancel", async (context) => {
+    const { expect } = context;
+    const { arm, call, pmset, expectNothingLeft } = await rig(context, 'launchd');
+    const alarmFor = (dueAt) => [(Math.ceil(dueAt / SECOND) - 60) * SECOND];
+    pmset.become({ rule: false });
+    const job = await arm([], { dueIn: 72 * HOUR });
+    await expect.poll(job.hold).toMatchObject({ why: 'early', alarm: 'refused' });
+    pmset.become({ rule: true });
+    for (const dueAt of [job.timer.dueAt + HOUR, job.timer.dueAt - HOUR]) {
+      await call('rearm', [{ ...job.timer, dueAt }], { env: { TZ: 'Asia/Kathmandu' } });
+      await expect.poll(pmset.alarms).toEqual(alarmFor(dueAt));
+    }
+    await expect.poll(job.hold).toMatchObject({ alarm: 'set' });
+    job.write('final', 'cancelled\n1\n\n');
+    await call('disarm', [job.id]);
+    await expectNothingLeft(job);
+  });
+
   test('repair loads an agent that was booted out', async (context) => {
     const { arm, call, manager, expectNothingLeft } = await rig(context, 'launchd');
     const job = await arm([[], ['done']]);

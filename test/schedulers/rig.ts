@@ -10,6 +10,7 @@ import { signal } from '../../src/system/processes.ts';
 import { waitFor } from '../../src/system/wait.ts';
 import { fakeInhibitor } from '../support/inhibitor.ts';
 import { launchdStandIn, realLaunchd } from '../support/launchd.ts';
+import { pmsetStandIn } from '../support/pmset.ts';
 import { ROOT, sandbox } from '../support/sandbox.ts';
 import { realSystemd } from '../support/systemd.ts';
 
@@ -32,6 +33,7 @@ export async function rig(context, name, { standIn = !ON_MAC } = {}) {
   const cli = box.write(join(box.home, 'package/dist/cli.cjs'), (await driver).outputFiles[0].contents);
   symlinkSync(join(ROOT, 'units'), join(box.home, 'package/units'));
   const inhibitor = fakeInhibitor(box);
+  const pmset = name === 'systemd' ? undefined : pmsetStandIn(box);
 
   /** The processes that name this sandbox. */
   const processes = () =>
@@ -62,7 +64,7 @@ export async function rig(context, name, { standIn = !ON_MAC } = {}) {
     const id = randomBytes(4).toString('hex');
     const dir = join(state, 'jobs', id);
     const dueAt = Date.now() + dueIn;
-    const timer = { id, dueAt, giveUpAt: dueAt + HOUR, keepAwake: true, batteryFloor: 0, ...more };
+    const timer = { id, dueAt, giveUpAt: dueAt + HOUR, keepAwake: true, wake: true, batteryFloor: 0, ...more };
     const write = (file, text = '') => box.write(join(dir, file), text);
     const has = (file) => existsSync(join(dir, file));
     const steps = () => (readText(join(dir, 'steps.jsonl')) ?? '').split('\n').slice(0, -1).map(JSON.parse);
@@ -85,13 +87,14 @@ export async function rig(context, name, { standIn = !ON_MAC } = {}) {
   }
 
   async function expectNothingLeft(...jobs) {
-    const files = ['setup', 'env.json', 'permissions.json', 'rules-path', 'held'];
+    const files = ['setup', 'env.json', 'permissions.json', 'rules-path', 'held', 'alarm'];
     await expect.poll(() => jobs.flatMap(({ has }) => files.filter(has))).toEqual([]);
     await expect.poll(manager.leftovers).toEqual([]);
     await expect.poll(processes).toEqual([]);
     expect(inhibitor.held()).toEqual([]);
+    if (pmset) expect([pmset.alarms(), pmset.misuses()]).toEqual([[], []]);
     expect(existsSync(join(box.home, 'overtime-rules.md'))).toBe(false);
   }
 
-  return { box, cli, manager, inhibitor, call, job, arm, processes, expectNothingLeft };
+  return { box, cli, manager, inhibitor, pmset, call, job, arm, processes, expectNothingLeft };
 }

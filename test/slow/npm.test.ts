@@ -5,13 +5,13 @@ import { newUser } from './rig.ts';
 
 const SOURCES = {
   async tarball({ box, clone }) {
-    const { stdout } = await box.run('npm', ['pack', '--json', '--pack-destination', box.dir], {
+    const { stdout } = await box.run('npm', ['pack', '--silent'], {
       cwd: clone,
       reject: true,
     });
-    return join(box.dir, JSON.parse(stdout)[0].filename);
+    return [join(clone, stdout)];
   },
-  git: ({ clone }) => `git+file://${clone}`,
+  git: ({ clone }) => ['--allow-git=root', `git+file://${clone}`],
 };
 
 test.for(Object.keys(SOURCES))(
@@ -22,7 +22,7 @@ test.for(Object.keys(SOURCES))(
     const prefix = join(box.home, 'npm');
     const root = join(prefix, 'lib/node_modules/overtime-ctl');
     const npm = (...args) => box.run('npm', [...args, '--global', '--prefix', prefix], { reject: true });
-    await npm('install', await SOURCES[source](user));
+    await npm('install', ...(await SOURCES[source](user)));
     expect(lstatSync(root).isDirectory()).toBe(true);
     expect(readdirSync(root)).not.toContain('src');
     expect(existsSync(join(box.claudeDir, 'settings.json'))).toBe(false);
@@ -41,7 +41,7 @@ test.for(Object.keys(SOURCES))(
     const job = await user.armed();
 
     user.release('9.0.0');
-    await npm('install', await SOURCES[source](user));
+    await npm('install', ...(await SOURCES[source](user)));
     expect((await box.cli(['--version'])).stdout).toBe('9.0.0');
     await user.finish(job);
     expect((await box.cli(['doctor'])).exitCode).toBe(0);

@@ -1,18 +1,23 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { jobScript } from '../../src/schedulers/setup.ts';
 import { describeHold, readHold } from '../../src/system/keep-awake.ts';
 import { fakeInhibitor } from '../support/inhibitor.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { pmsetStandIn } from '../support/pmset.ts';
+import { ROOT, sandbox } from '../support/sandbox.ts';
 
 /** Runs `job.sh awake` with only the plain tools on its PATH, and batteries of the test's own. */
-async function holder(context, tools) {
+async function holder(context, tools, source = jobScript()) {
   const box = sandbox(context);
-  for (const tool of ['cat', 'date', 'grep', 'head', 'mkfifo', 'mv', 'ps', 'rm', 'sed', 'sleep', 'tr']) {
+  for (const tool of ['cat', 'date', 'grep', 'head', 'mkfifo', 'mv', 'ps', 'rm', 'sed', 'sleep', 'tr', 'true']) {
     box.write(join(box.bin, tool), `#!/bin/sh\nPATH=/usr/bin:/bin exec ${tool} "$@"\n`, 0o755);
   }
   const dir = join(box.dir, 'ab12cd');
-  const text = jobScript().replace('/sys/class/power_supply', `${box.dir}/power`);
+  const text = source
+    .replace('/sys/class/power_supply', `${box.dir}/power`)
+    .replace('/sys/class/input', `${box.dir}/input`);
   const script = box.write(join(dir, 'job.sh'), text);
   const run = (verb) =>
     box.run('/bin/sh', [script, verb], { env: { PATH: box.bin }, input: undefined, stdio: 'ignore' });
@@ -26,16 +31,23 @@ async function holder(context, tools) {
     supply(name, files) {
       for (const [file, value] of Object.entries(files)) box.write(join(box.dir, 'power', name, file), `${value}\n`);
     },
+    isBagged: async () => !(await run('bagged')).failed,
+    /** Gives the machine a lid, and sets what logind says of it. */
+    logind(answers) {
+      box.write(join(box.dir, 'input/input0/capabilities/sw'), '1\n');
+      box.write(join(box.bin, 'busctl'), `#!/bin/sh\ncat "${box.dir}/logind/$6"\n`, 0o755);
+      for (const [name, text] of Object.entries(answers)) box.write(join(box.dir, 'logind', name), `${text}\n`);
+    },
     /** Sets the times, in seconds from now, and waits for the hold to be reported. */
-    async expectHold(hold, { due = 3600, giveUp = 7200, wanted = 'on' } = {}) {
-      box.write(join(dir, '.times'), `${now + due} ${now + giveUp} ${wanted} 15\n`);
+    async expectHold(hold, { due = 3600, giveUp = 7200, wanted = 'on', more = '' } = {}) {
+      box.write(join(dir, '.times'), `${now + due} ${now + giveUp} ${wanted} 15\n${more}`);
       await box.run('mv', [join(dir, '.times'), join(dir, 'times')]);
       if (child) await run('nudge');
       else {
         child = run('awake');
         box.defer(() => child.kill() && child);
       }
-      await context.expect.poll(() => readHold(dir), { timeout: 25_000 }).toEqual(hold);
+      await context.expect.poll(() => readHold(dir), { timeout: 25_000 }).toMatchObject(hold);
     },
     hold: () => readHold(dir),
   };
@@ -46,13 +58,13 @@ const FULL = { held: true, lock: 'sleep' };
 describe.concurrent('the holder', () => {
   test('takes what it is granted, and upgrades after a login without a gap', async (context) => {
     const { locks, expectHold } = await holder(context, ['systemd-inhibit']);
-    locks[0].refuse('sleep:idle', 'idle');
+    locks[0].refuse('sleep', 'idle');
     await expectHold({ held: false, why: 'refused' });
-    locks[0].refuse('sleep:idle');
+    locks[0].refuse('sleep');
     await expectHold({ held: true, lock: 'idle' });
     locks[0].allow();
     await expectHold(FULL);
-    await context.expect.poll(locks[0].history).toEqual(['take idle', 'take sleep:idle', 'release idle']);
+    await context.expect.poll(locks[0].history).toEqual(['take idle', 'take sleep', 'release idle']);
   });
 
   test('lets go when far off, long overdue or switched off', async (context) => {
@@ -80,21 +92,62 @@ describe.concurrent('the holder', () => {
     await expectHold(FULL);
   });
 
-  test('uses caffeinate and pmset on a Mac', async (context) => {
-    const { box, locks, expectHold } = await holder(context, ['caffeinate']);
-    const battery = (line) =>
-      box.write(join(box.bin, 'pmset'), `#!/bin/sh\necho ' -InternalBattery-0 (id=4653155)\t${line}'\n`, 0o755);
-    battery('9%; discharging; 0:21 remaining present: true');
-    await expectHold({ held: false, why: 'battery', floor: 15 });
-    battery('9%; charging; 2:10 remaining present: true');
+  test('on a Mac it uses caffeinate, and lets go in a dark wake on battery', async (context) => {
+    const { box, locks, expectHold, isBagged } = await holder(context, ['caffeinate']);
+    const pmset = pmsetStandIn(box);
+    pmset.become({ battery: '9%; discharging' });
+    await expectHold({ held: false, why: 'battery', floor: 15, lid: 'mac' });
+    pmset.become({ battery: '9%; charging', dark: true });
     await expectHold({ held: true, lock: 'caffeinate' });
-    context.expect(locks[0].held()).toEqual(['-i']);
+    context.expect([locks[0].held(), await isBagged()]).toEqual([['-i'], false]);
+    pmset.become({ battery: '90%; discharging', dark: true });
+    await expectHold({ held: false, why: 'bag' });
+    context.expect([await isBagged(), pmset.misuses()]).toEqual([true, []]);
+  });
+
+  test('holds the lid only on mains, and nothing in a bag', async (context) => {
+    const { locks, logind, supply, expectHold, isBagged } = await holder(context, ['systemd-inhibit']);
+    const lid = { more: 'off on\n' };
+    const held = () => context.expect.poll(() => locks[0].held().sort());
+    logind({ HandleLidSwitch: 's "suspend"', LidClosed: 'b false', Docked: 'b false' });
+    supply('BAT0', { status: 'Full', capacity: 100 });
+    await expectHold({ ...FULL, lid: 'sleeps' });
+    locks[0].refuse('handle-lid-switch');
+    await expectHold({ ...FULL, lid: 'refused' }, lid);
+    locks[0].allow();
+    await expectHold({ ...FULL, lid: 'held' }, lid);
+    await held().toEqual(['handle-lid-switch', 'sleep']);
+    supply('BAT0', { status: 'Discharging' });
+    await expectHold({ ...FULL, lid: 'unplugged' }, lid);
+    await held().toEqual(['sleep']);
+    logind({ LidClosed: 'b true' });
+    await expectHold({ held: false, why: 'bag' }, lid);
+    await held().toEqual([]);
+    context.expect(await isBagged()).toBe(true);
+    logind({ Docked: 'b true', HandleLidSwitchDocked: 's "ignore"' });
+    await expectHold({ ...FULL, lid: 'ignored' }, lid);
+    context.expect(await isBagged()).toBe(false);
+  });
+
+  test("promises nothing of a lid that the desktop has taken, and holds KDE's own lock", async (context) => {
+    const { box, logind, expectHold, kill } = await holder(context, ['systemd-inhibit']);
+    const running = join(box.dir, 'kde');
+    box.write(
+      join(box.bin, 'kde-inhibit'),
+      `#!/bin/sh\nshift 2; : >${running}; "$@" </dev/null; rm ${running}\n`,
+      0o755,
+    );
+    logind({ ListInhibitors: 'a(ssssuu) 1 "handle-power-key:handle-lid-switch" "PowerDevil" "KDE" "block" 1000 7' });
+    await expectHold({ ...FULL, lid: 'desktop' }, { more: 'off on\n' });
+    context.expect(existsSync(running)).toBe(true);
+    kill();
+    await context.expect.poll(() => existsSync(running)).toBe(false);
   });
 
   test("holds GNOME's lock as well, and leaks neither when it is killed", async (context) => {
     const { locks, expectHold, kill, hold } = await holder(context, ['systemd-inhibit', 'gnome-session-inhibit']);
     const held = () => locks.flatMap((lock) => lock.held());
-    locks[0].refuse('sleep:idle');
+    locks[0].refuse('sleep');
     await expectHold({ held: true, lock: 'gnome' });
     context.expect(held()).toEqual(['idle', '--inhibit']);
     kill();
@@ -102,17 +155,30 @@ describe.concurrent('the holder', () => {
     await context.expect.poll(hold).toBeUndefined();
   });
 
+  test("release 0.1.1's script still minds the battery with today's times, and its report is read", async (context) => {
+    const archive = join(ROOT, 'test/fixtures/format-1/home.tar.gz');
+    const path = /^.*mkwand\/job\.sh$/m.exec(execaSync('tar', ['-tzf', archive]).stdout)[0];
+    const old = execaSync('tar', ['-xzOf', archive, path]).stdout;
+    const { supply, expectHold } = await holder(context, ['systemd-inhibit'], old);
+    await expectHold({ ...FULL, lid: undefined }, { more: 'off off\n' });
+    supply('BAT0', { status: 'Discharging', capacity: 14 });
+    await expectHold({ held: false, why: 'battery', floor: 15 }, { more: 'off off\n' });
+  });
+
   test('says when there is no tool', async (context) => {
     await (await holder(context, [])).expectHold({ held: false, why: 'no-tool' });
   });
 });
 
-test('every lock comes with the warning about the lid, and every refusal with its cause', () => {
-  for (const lock of ['sleep', 'idle', 'caffeinate', 'gnome']) {
-    expect(describeHold({ held: true, lock })).toContain('Closing the lid');
-  }
-  expect(describeHold({ held: false, why: 'refused' })).toMatch(/^Not held awake: .*Log in at the machine/);
+test('the words say what is held, whether an alarm is set and what the lid does', () => {
+  expect(describeHold({ ...FULL, lid: 'none', alarm: 'refused' })).toBe('The machine is held awake.');
+  expect(describeHold({ ...FULL, lid: 'sleeps', alarm: 'set' })).toMatch(
+    /alarm is set.*Closing the lid puts it to sleep/,
+  );
+  expect(describeHold({ held: false, why: 'refused' })).toMatch(/^Not held awake: .*Log in at the machine.*lid may/);
   expect(describeHold({ held: false, why: 'battery', floor: 20 })).toContain('below 20%');
   const from = new Date(2027, 0, 2, 3, 30).getTime();
-  expect(describeHold({ held: false, why: 'early', from }, from - 1000)).toContain('taken at 03:30');
+  const early = (alarm) => describeHold({ held: false, why: 'early', from, lid: 'later', alarm }, from - 1000);
+  expect(early('set')).toMatch(/taken at 03:30.*until it is woken/);
+  expect(early('refused')).toMatch(/No alarm can wake it.*until you open it/);
 });

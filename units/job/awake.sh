@@ -3,9 +3,11 @@
 
 awake() {
   ! alive held || exit 0
-  lock='' level='' gnome='' nap='' told=''
+  lock='' level='' desktop='' desktop_lock='' lid_lock='' alarm='' alarm_at='' nap='' told=''
   trap 'nudged=1' USR1
   trap 'release; kill $nap 2>/dev/null; exit 143' TERM INT HUP
+  # With the folder gone, only this process still knows the time of a Mac's alarm.
+  trap '[ -e "$dir/times" ] || [ "$alarm" != set ] || ! has pmset || pmset_schedule "$alarm_at" cancel' EXIT
   report starting
   # Every lock is tied to a `cat` that reads this pipe, so none can outlive this process, however it dies.
   rm -f "$dir/.lifeline"
@@ -13,20 +15,25 @@ awake() {
   exec 3<>"$dir/.lifeline"
   exec 4<"$dir/.lifeline"
   rm -f "$dir/.lifeline"
-  while nudged= && [ ! -e "$dir/final" ] && read -r due give_up_at wanted floor <"$dir/times"; do
-    now=$(date +%s)
+  while nudged= && [ ! -e "$dir/final" ] && read_times; do
+    now=$(date +%s) charge=$(discharging) lid_wish=''
     if [ "$wanted" != on ]; then
       let_sleep off
     elif [ $((due - now)) -gt $HORIZON ] && [ ! -e "$dir/start-now" ] && [ ! -e "$dir/permissions.json" ]; then
       let_sleep early $((due - HORIZON))
+      [ "$lid" != on ] || lid_wish=later
     elif [ "$now" -gt "$give_up_at" ] && ! alive stepping; then
       let_sleep overdue
-    elif charge=$(discharging) && [ "$charge" -lt "$floor" ]; then
+    elif bagged; then
+      let_sleep bag
+    elif [ -n "$charge" ] && [ "$charge" -lt "$floor" ]; then
       let_sleep battery "$floor"
     else
       hold
     fi
-    sleep $POLL 3>&- &
+    tend_alarm
+    report "$holding" "$(lid_effect) $alarm"
+    if [ "$lid" = on ]; then sleep $LID_POLL 3>&- & else sleep $POLL 3>&- & fi
     nap=$!
     [ -n "$nudged" ] || wait $nap
     kill $nap 2>/dev/null
@@ -35,24 +42,55 @@ awake() {
   rm -f "$dir/held"
 }
 
+# A job from before there were alarms has no second line.
+read_times() {
+  { read -r due give_up_at wanted floor && { read -r wake lid || true; }; } <"$dir/times"
+}
+
 hold() {
   kill -0 "$lock" 2>/dev/null || lock='' level=''
-  kill -0 "$gnome" 2>/dev/null || gnome=
+  why="Claude Code job $id"
   if has caffeinate; then
     [ -n "$lock" ] || upgrade caffeinate caffeinate -i -s
   elif has systemd-inhibit; then
+    set -- --who=overtime "--why=$why"
+    hold_lid "$@"
     # logind grants `sleep` only while the user is logged in at the machine, so ask again at every poll.
-    set -- --who=overtime "--why=Claude Code job $id"
-    [ "$level" = sleep ] || upgrade sleep systemd-inhibit --what=sleep:idle "$@" ||
+    # From systemd 257 only a weak lock lets the user suspend. `idle` comes last, as it also stops the screen locking.
+    [ "$level" = sleep ] || upgrade sleep systemd-inhibit --what=sleep --mode=block-weak "$@" ||
+      upgrade sleep systemd-inhibit --what=sleep "$@" ||
       [ -n "$lock" ] || upgrade idle systemd-inhibit --what=idle "$@"
   else
     let_sleep no-tool
     return
   fi
-  # GNOME ignores logind's locks. Its own tool may run the command even when it got no lock, and only warn.
-  set -- gnome-session-inhibit --inhibit suspend --app-id overtime --reason "Claude Code job $id"
-  if [ -z "$gnome" ] && has "$1" && warning=$("$@" true 2>&1) && [ -z "$warning" ]; then gnome=$(take "$@"); fi
-  report "${level:-refused}" ${gnome:+gnome}
+  # GNOME ignores logind's locks, and KDE the weak ones.
+  kill -0 "$desktop_lock" 2>/dev/null || desktop_lock='' desktop=''
+  hold_desktop gnome gnome-session-inhibit --inhibit suspend --app-id overtime --reason "$why"
+  # kde-inhibit gives its command another stdin than the lifeline.
+  hold_desktop kde kde-inhibit --power -- /bin/sh -c 'exec "$@" <&4' sh
+  holding="${level:-refused}${desktop:+ $desktop}"
+}
+
+hold_lid() {
+  kill -0 "$lid_lock" 2>/dev/null || lid_lock=
+  if [ "$lid" = on ] && [ -z "$charge" ]; then
+    [ -n "$lid_lock" ] || lid_lock=$(take systemd-inhibit --what=handle-lid-switch "$@")
+    [ -n "$lid_lock" ] || lid_wish=refused
+  else
+    [ -z "$lid_lock" ] || kill "$lid_lock"
+    lid_lock=
+    [ "$lid" != on ] || lid_wish=unplugged
+  fi
+}
+
+# A desktop's own tool may run the command even when it got no lock, and only warn.
+hold_desktop() {
+  name=$1
+  shift
+  [ -z "$desktop_lock" ] && has "$1" && warning=$("$@" true 2>&1) && [ -z "$warning" ] || return 0
+  desktop_lock=$(take "$@")
+  desktop=${desktop_lock:+$name}
 }
 
 # Lets go of the old lock only once the new one is held.
@@ -72,34 +110,18 @@ take() {
 
 let_sleep() {
   release
-  report "$@"
+  holding=$*
 }
 
 release() {
-  for each in $lock $gnome; do kill "$each" 2>/dev/null; done
-  lock='' level='' gnome=''
+  for each in $lock $desktop_lock $lid_lock; do kill "$each" 2>/dev/null; done
+  lock='' level='' desktop='' desktop_lock='' lid_lock=''
 }
 
 report() {
-  [ "$told" = "$*" ] || { echo "$$ $*" >"$dir/.held" && mv -f "$dir/.held" "$dir/held" && told=$*; }
+  [ "$told" = "$*" ] || { printf '%s\n' "$$ $1" "$2" >"$dir/.held" && mv -f "$dir/.held" "$dir/held" && told=$*; }
 }
 
 nudge() {
   ! alive held || kill -USR1 "$pid"
-}
-
-# Prints the charge in percent, and fails unless the machine is running on its batteries.
-discharging() {
-  if has pmset; then
-    pmset -g batt | sed -n 's/.*[^0-9]\([0-9][0-9]*\)%; discharging.*/\1/p' | grep -m 1 .
-    return
-  fi
-  total=0 batteries=0 draining=
-  for supply in /sys/class/power_supply/*; do
-    # A mouse or a headset has the scope "Device", and a mains adapter has no capacity.
-    [ "$(cat "$supply/scope")" != Device ] && read -r percent <"$supply/capacity" && read -r state <"$supply/status" || continue
-    total=$((total + percent)) batteries=$((batteries + 1))
-    [ "$state" != Discharging ] || draining=1
-  done 2>/dev/null
-  [ -n "$draining" ] && echo $((total / batteries))
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034,SC2154
-# Removing a job's permissions, secrets, timer and lock.
+# Removing a job's permissions, secrets, timer, lock and alarm.
 
 drop_permissions() {
   # A .tmp file is one that its writer was killed over.
@@ -44,6 +44,7 @@ clean() {
     ;;
   esac 2>/dev/null
   end held
+  drop_alarm
   for name in held again stepping ticking failures times setup; do rm -f "$dir/$name"; done
   # Last, because it ends this process.
   [ "$scheduler" != launchd ] || boot_out

@@ -6,13 +6,14 @@
 #   step     become the step                    awake   hold the machine awake while the job wants it
 #   post     tidy up after a step (systemd)     nudge   have `awake` look at the time again
 #   tick     supervise the step, if it is due   wait    start the portable waiter and print its pid
+#   bagged   succeed if the laptop is shut and on battery
 #   disarm FOLDER SCHEDULER UNITS               stop and remove everything, even with the folder gone
 umask 077
 dir=${2:-${0%/*}} scheduler=$3 units=$4
 id=${dir##*/}
 unit=overtime-$id
 node='' cli='' path=''
-MAX_FAILURES=5 RETRY=5 POLL=30 EARLY=60 HORIZON=43200 NO_PROGRAM=127
+MAX_FAILURES=5 RETRY=5 POLL=30 LID_POLL=5 EARLY=60 HORIZON=43200 NO_PROGRAM=127
 
 main() {
   [ ! -e "$dir/setup" ] || while IFS= read -r line; do
@@ -26,7 +27,7 @@ main() {
   done <"$dir/setup"
   PATH=$path$PATH
   case $1 in
-  step | tick | awake | nudge | disarm) "$1" ;;
+  step | tick | awake | nudge | bagged | disarm) "$1" ;;
   post) after_systemd ;;
   wait)
     launch wait </dev/null >/dev/null 2>&1 &

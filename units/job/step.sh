@@ -6,6 +6,8 @@ step() {
   # Left by a power cut.
   drop_permissions
   echo $$ >"$dir/stepping"
+  # The machine may have just woken, and the holder's own nap has stood still.
+  nudge
   rm -f "$dir/again"
   if true >>"$dir/step.log"; then exec >>"$dir/step.log" 2>&1; fi
   launch step

@@ -31,11 +31,14 @@ export function settingsPath(): string {
   return join(claudeDir(), 'settings.json');
 }
 
+export function managedFolder(): string {
+  return process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+}
+
 /** The settings files that apply in a project, strongest first. */
 export function settingsLayers(project: string): string[] {
-  const managed = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
   const projects = ['settings.local.json', 'settings.json'].map((name) => join(project, '.claude', name));
-  return [join(managed, 'managed-settings.json'), ...projects, settingsPath()];
+  return [join(managedFolder(), 'managed-settings.json'), ...projects, settingsPath()];
 }
 
 /** A settings file, whole. Refuses one that Claude Code would ignore, or that could not be written back unharmed. */

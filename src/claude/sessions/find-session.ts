@@ -31,8 +31,9 @@ export function findSession({ id, cwd }: { id?: string; cwd: string }): Session 
 export function latestSession(cwd: string): Session | undefined {
   const folders = listDir(projectsDir());
   for (const dir of foldersAround(cwd)) {
-    const name = basename(projectFolder(dir));
-    const own = (folder: string): boolean => (name.length < LONGEST_NAME ? folder === name : folder.startsWith(name));
+    const names = [dir, dir.normalize('NFC')].map(folderName);
+    const own = (folder: string): boolean =>
+      names.some((name) => (name.length < LONGEST_NAME ? folder === name : folder.startsWith(name)));
     const match = latest(sessionsIn(folders.filter(own)));
     if (match) return match;
   }
@@ -51,13 +52,8 @@ export function foldersAround(cwd: string): string[] {
 
 /** Where Claude Code keeps the transcripts of sessions started in `dir`. */
 export function projectFolder(dir: string): string {
-  return join(
-    projectsDir(),
-    dir
-      .normalize('NFC')
-      .replace(/[^a-zA-Z0-9]/g, '-')
-      .slice(0, LONGEST_NAME),
-  );
+  // Only on macOS does it compose an accent with its letter.
+  return join(projectsDir(), folderName(process.platform === 'darwin' ? dir.normalize('NFC') : dir));
 }
 
 /** The worktree of Claude Code's that a session has entered. Any other change of folder is a mere `cd`. */
@@ -80,6 +76,10 @@ export async function startingFolder(transcript: string): Promise<string | undef
   } finally {
     input.destroy();
   }
+}
+
+function folderName(dir: string): string {
+  return dir.replace(/[^a-zA-Z0-9]/g, '-').slice(0, LONGEST_NAME);
 }
 
 function projectsDir(): string {

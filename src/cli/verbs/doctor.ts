@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { bugReport } from '../../doctor/bug-report.ts';
 import { type Diagnosis, diagnose, hasProblem } from '../../doctor/diagnose.ts';
 import { count, printable } from '../../system/text.ts';
 import { print, show } from '../output.ts';
@@ -9,7 +10,7 @@ const LABELS = { ok: 'ok', warning: 'warning', problem: 'PROBLEM' };
 
 export function define(command: Command): void {
   command
-    .option('--live', 'also send one tiny real request through the scheduler')
+    .option('--live', 'also send one tiny real request through the scheduler; on a Mac, try launchd, the lock and more')
     .option('--json', 'print JSON')
     .action(async ({ live = false, json }: Options) => {
       const findings: Diagnosis[] = [];
@@ -18,7 +19,8 @@ export function define(command: Command): void {
         if (!json) print(printable(line(finding)));
       }
       const ok = !hasProblem(findings);
-      show({ ok, findings }, json, () => summary(findings, live));
+      const pasted = live && process.platform === 'darwin' ? `\n${printable(bugReport(findings.map(line)))}\n` : '';
+      show({ ok, findings }, json, () => pasted + summary(findings, live));
       if (!ok) process.exitCode = 1;
     });
 }

@@ -43,7 +43,7 @@ export const portable: Scheduler = {
     const restart = 'After a restart the job waits until you next run overtime-ctl or start Claude Code.';
     const cause =
       process.platform === 'darwin'
-        ? "launchd is not in use; it needs a login at this Mac's screen, and a project outside Documents, Desktop and Downloads."
+        ? "Leave the terminal app open: the job has its access to your folders and local network, which launchd's jobs lack."
         : 'No systemd user manager is in use.';
     return [`${cause} ${restart}`, ...wslCaveats()];
   },

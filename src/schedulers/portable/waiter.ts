@@ -3,7 +3,11 @@ import { scheduleJob } from 'node-schedule';
 import { readVerdict } from '../../jobs/verdict.ts';
 import { jobFile } from '../../state/paths.ts';
 import { SECOND } from '../../system/clock.ts';
+import { runScript } from '../script.ts';
 import { hasSetupFile, readDueAt } from '../setup.ts';
+
+/** A pause this long was a sleep of the machine, after which the lock is wanted at once. */
+const SLEPT = 10 * SECOND;
 
 /** The portable scheduler's process. It does launchd's part: it runs `job.sh tick` and `job.sh awake` when needed. */
 export async function waitForJob(id: string): Promise<void> {
@@ -15,7 +19,9 @@ export async function waitForJob(id: string): Promise<void> {
     const ended = readVerdict(id) !== undefined;
     if (!ended) keepAwake();
     if (ended || dueAt <= Date.now() || hasSetupFile(id, 'again') || hasSetupFile(id, 'stepping')) tick();
+    const before = Date.now();
     await pause(dueAt);
+    if (Date.now() - before > SLEPT) await runScript(id, 'nudge');
   }
   leaving.abort();
 }
