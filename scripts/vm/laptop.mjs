@@ -21,9 +21,9 @@ export const UNPLUG = 'echo Discharging >/run/power/BAT0/status';
 export const PLUG_IN = 'echo Charging >/run/power/BAT0/status';
 const SUSPENDS = 'cat /sys/power/suspend_stats/success';
 
-/** As a desktop's Suspend button asks for it. */
-export const SUSPEND = `setpriv --reuid dev --regid dev --init-groups \\
-  busctl call org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager Suspend b false`;
+/** As a desktop's Suspend button asks for it. polkit would refuse a process outside the user's manager. */
+export const SUSPEND = `setpriv --reuid dev --regid dev --init-groups env XDG_RUNTIME_DIR=/run/user/$(id -u dev) \\
+  systemd-run --user --quiet --wait --pipe busctl call org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager Suspend b false`;
 
 /**
  * Runs `cause` and waits for one suspend, which the test's own alarm ends at `latest` if nothing has before.
