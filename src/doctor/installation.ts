@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { claudeDir } from '../claude/config/folders.ts';
 import { isPluginBuild, PLUGIN_ID, pluginData } from '../claude/config/plugin.ts';
+import { policies } from '../claude/config/policy.ts';
 import {
   type ClaudeSettings,
   parseSettings,
@@ -54,7 +55,11 @@ export async function checkInstallation(project: string): Promise<Finding[]> {
       warning(`overtime's status line is off, so it learns your usage only when a limit strikes. ${INSTALL}`),
     );
   }
-  return [...findings, ...checkSwitches(layers), ...checkCommands(project, hooks !== 'absent')];
+  return [
+    ...findings,
+    ...checkSwitches([...(await policies()), ...layers]),
+    ...checkCommands(project, hooks !== 'absent'),
+  ];
 }
 
 /** Asks the launcher itself where a hook would go. With no hook named, it starts nothing. */
@@ -78,7 +83,7 @@ function checkPlugin(): Finding {
   return warning(`The plugin's update failed to build, so the old version serves. See ${log}; a new session retries.`);
 }
 
-function checkSwitches(layers: Layer[]): Finding[] {
+function checkSwitches(layers: { path: string; settings: Record<string, unknown> }[]): Finding[] {
   return ['disableAllHooks', 'allowManagedHooksOnly'].flatMap((key) => {
     const decisive = layers.find(({ settings }) => settings[key] !== undefined);
     if (decisive?.settings[key] !== true) return [];

@@ -45,6 +45,8 @@ const LIST: Record<string, Listed> = {
 const DEAREST: Listed = [10, 50, 1, 2];
 const LONG_PROMPT = 100_000;
 const US_ONLY_FACTOR = 1.1;
+/** Bedrock's regional endpoints, such as `eu.anthropic.claude-…`, cost as much more from the 4.5 models on. */
+const REGIONAL = /(^|\/)(?!global\.)[a-z-]+\.anthropic\.claude-(?!3|\w+-4-(1-)?20)/;
 const USD_PER_SEARCH = 0.01;
 
 /** Names all that decides a call's price, besides its counts: `fast,us claude-opus-5-6`. */
@@ -84,9 +86,10 @@ function priceAt(rate: string, prices: Prices): { price: Price; factor: number }
   const [input, output, cacheRead, fast = 1, long = 1] = lookUp(LIST, model) ?? DEAREST;
   const flags = rate.slice(0, rate.indexOf(' '));
   const when = (flag: string, factor: number): number => (flags.includes(flag) ? factor : 1);
+  const regional = REGIONAL.test(model) && !lookUp(prices, model);
   return {
     price: lookUp(prices, model) ?? { input, output, cacheRead, cacheWrite5m: input * 1.25, cacheWrite1h: input * 2 },
-    factor: when('fast', fast) * when('long', long) * when('us', US_ONLY_FACTOR),
+    factor: when('fast', fast) * when('long', long) * (regional ? US_ONLY_FACTOR : when('us', US_ONLY_FACTOR)),
   };
 }
 

@@ -29,6 +29,7 @@ export function decide(job: Job, seen: Situation, now: number): Next {
     othersWillResume,
     outOfTurn,
     treeInUse,
+    laptopInBag,
   ];
   for (const rule of rules) {
     const next = rule(job, seen, now);
@@ -142,6 +143,8 @@ function keepQueued({ queue, run }: Job, next: Next): Next {
   const stops = queue && !run && next.do === 'finish' && (next.as === 'halted' || next.as === 'missed');
   return stops ? { do: 'stop', reason: next.reason } : next;
 }
+
+const laptopInBag: Rule = (_job, { inBag }) => (inBag ? watch('the laptop is shut and on battery') : undefined);
 
 function watch(why: string): Next {
   return { do: 'watch', why };

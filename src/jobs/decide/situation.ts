@@ -24,6 +24,8 @@ export type Situation = {
   othersWaitUntil?: number;
   /** Something that no run can do without, such as the project folder, has gone. */
   missing?: string;
+  /** The laptop is shut and on battery. */
+  inBag?: boolean;
   branch?: string;
   expectedBranch?: string;
   /** HEAD is not where the session or any job left it. */

@@ -115,7 +115,7 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
     version: 1,
     id: newId(),
     origin,
-    scheduler: await chooseScheduler(settings.scheduler, project),
+    scheduler: await chooseScheduler(settings.scheduler, project, [...history.addedDirs, ...terms.writable]),
     createdAt: now,
     dueAt: now,
     namedWhen: request.when !== undefined,

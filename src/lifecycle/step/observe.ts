@@ -18,6 +18,7 @@ import { readNote } from '../../jobs/session-notes.ts';
 import { allEntries } from '../../jobs/store.ts';
 import { meter } from '../../meter/meter.ts';
 import type { Environment } from '../../run/environment.ts';
+import { isInBag } from '../../schedulers/script.ts';
 import { HOUR } from '../../system/clock.ts';
 import { isWithin } from '../../system/paths.ts';
 import { readWindows } from '../../usage/windows.ts';
@@ -53,6 +54,7 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
     windows: job.setup.billing === 'subscription' ? readWindows(now) : {},
     othersWaitUntil: Math.max(0, ...others.map((other) => sharedReset(job, other))),
     missing: missing && `${missing} no longer exists.`,
+    inBag: await isInBag(),
     branch: position?.branch,
     expectedBranch: job.tree.git ? (followed ?? job.tree.branch) : position?.branch,
     headMoved: job.tree.git && position?.head !== job.tree.head && !leftByAnotherJob(job, position?.head),
