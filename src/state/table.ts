@@ -72,7 +72,12 @@ export const SESSION_FILES = {
   'budget-disarmed': ['The user disarmed its budget', 'empty', 'any', 'keepDays'],
   'budget-reported': ["Claude Code's own total", 'text', 'status line', 'keepDays'],
   'budget-counted': ['The same, as the module is told it', 'text', 'hook', 'keepDays'],
-  'parked.json': ['The session that this empty one stands for, or in `process-PID/` soon will', 'NOTES', 'hook', 'keepDays'],
+  'parked.json': [
+    'The session that this empty one stands for, or in `process-PID/` soon will',
+    'NOTES',
+    'hook',
+    'keepDays',
+  ],
   'module-alive': ["The module's last sign of life, as its time", 'empty', 'hook', 'keepDays'],
   'module-helper': ["The pids of Claude Code and of the module's helper", 'text', 'hook', 'until used'],
   'budget-estimated': ["A guess at `/goal`'s checks since that total", 'text', 'hook', 'keepDays'],

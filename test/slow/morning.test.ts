@@ -8,7 +8,9 @@ test('work that could not be committed, and a question, reach the user as what t
   box.write('.git/hooks/pre-commit', '#!/bin/sh\nexit 1\n', 0o755);
   box.write('draft.txt', 'Evening\n');
   const done = await world.run(inTurn(bash('echo Night >> draft.txt'), DONE));
-  expect(done.outcome).toBe('The agent says it is done; not checked. It left its work in 1 file uncommitted (draft.txt).');
+  expect(done.outcome).toBe(
+    'The agent says it is done; not checked. It left its work in 1 file uncommitted (draft.txt).',
+  );
   expect((await box.cli(['report', '--uncommitted'])).stdout).toMatch(/\n Evening\n\+Night$/);
 
   const { id } = await world.run(() => ({ text: 'Half of it is in.\nOVERTIME: blocked: Tabs or spaces?' }));

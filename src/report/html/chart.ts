@@ -59,7 +59,8 @@ function lane({ timeline, work, refusals, caps, asOf }: Report, spans: Span[], {
     const [left, width] = [x(span.from), Number((x(span.to) - x(span.from)).toFixed(2))];
     const length = formatSpan(span.to - span.from);
     const label =
-      width >= 7 + length.length / 2 && html`<text class="${width < 20 ? 'wide' : ''}" x="${left + width / 2}%" y="20">${length}</text>`;
+      width >= 7 + length.length / 2 &&
+      html`<text class="${width < 20 ? 'wide' : ''}" x="${left + width / 2}%" y="20">${length}</text>`;
     return html`<g class="${span.kind}"><title>${KINDS[span.kind]} from ${formatClock(span.from, asOf)}, for ${length}</title><rect x="${left}%" y="4" width="${width}%" height="24" rx="3"/>${label}</g>`;
   });
   const within = <T extends { at: number }>(all: T[]): T[] =>
