@@ -1,7 +1,6 @@
-// Builds dist/: a bundle for the command line, and one for each hook. None loads a part of itself later, so a step that
-// runs for hours keeps its own version when the package is replaced.
+// Builds dist/: a bundle for the command line, one for each hook, and one for each heavy part that they seldom need.
 import { readdirSync, rmSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -10,6 +9,23 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const hooksIn = (folder, prefix) =>
   readdirSync(`src/hooks/${folder}`).map((file) => [prefix + basename(file, '.ts'), `src/hooks/${folder}/${file}`]);
 const hooks = [...hooksIn('session', ''), ...hooksIn('run', 'run-'), ['status-line', 'src/status-line/status-line.ts']];
+
+/** These hold all that they import, so a step that runs for hours keeps its version when the package is replaced. */
+const PARTS = {
+  'src/cli/all-verbs.ts': 'all-verbs.cjs',
+  'src/lifecycle/end/sweep.ts': 'sweep.cjs',
+  'src/lifecycle/on-limit/subagent-limit.ts': 'subagent-limit.cjs',
+  'src/schedulers/choose.ts': 'schedulers.cjs',
+};
+const withoutParts = {
+  name: 'without-parts',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\.ts$/ }, ({ kind, resolveDir, path }) => {
+      const part = kind === 'dynamic-import' && PARTS[relative('.', join(resolveDir, path))];
+      return part ? { path: `./${part}`, external: true } : undefined;
+    }),
+};
+
 const bundle = (options) =>
   build({
     platform: 'node',
@@ -18,8 +34,8 @@ const bundle = (options) =>
     mainFields: ['module', 'main'],
     external: ['@lydell/node-pty', './hook-*.bundle.cjs'],
     minify: true,
-    // As literals these patterns are compiled when the bundle is read, even if nothing runs them.
-    supported: { 'regexp-unicode-property-escapes': false },
+    // As literals these patterns are compiled when the bundle is read, and import() would start a second loader.
+    supported: { 'regexp-unicode-property-escapes': false, 'dynamic-import': false },
     lineLimit: 200,
     logLevel: 'warning',
     ...options,
@@ -33,9 +49,10 @@ const starter = (hook) => `
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs' }),
+  bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', plugins: [withoutParts] }),
+  ...Object.entries(PARTS).map(([source, part]) => bundle({ entryPoints: [source], outfile: `dist/${part}` })),
   ...hooks.flatMap(([hook, source]) => [
-    bundle({ entryPoints: [source], outfile: `dist/hook-${hook}.bundle.cjs` }),
+    bundle({ entryPoints: [source], outfile: `dist/hook-${hook}.bundle.cjs`, plugins: [withoutParts] }),
     bundle({ stdin: { contents: starter(hook), resolveDir: '.' }, outfile: `dist/hook-${hook}.cjs` }),
   ]),
 ]);

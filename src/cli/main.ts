@@ -1,29 +1,24 @@
 #!/usr/bin/env node
-import { CommanderError } from 'commander';
-import { codeOf, Failure, Misuse, messageOf } from '../system/errors.ts';
-import { printable } from '../system/text.ts';
-import { buildProgram } from './program.ts';
+import { useCompileCache } from '../state/compile-cache.ts';
+import type { Verb } from './program.ts';
+import { runCommand, verbIn } from './run-command.ts';
 
-/** Every other verb first sweeps up after crashes. These must touch nothing, start at once, or do their own sweeping. */
-const UNSWEPT = ['check', 'completions', 'cleanup', 'doctor', 'self-test', 'step', 'wait', 'stand-in', 'wrap'];
+/** The verbs that people and scripts repeat, and that need no heavy library. They start without reading the rest. */
+const QUICK: Record<string, () => Promise<Verb>> = {
+  budget: () => import('./verbs/budget.ts'),
+  config: () => import('./verbs/config.ts'),
+  list: () => import('./verbs/list.ts'),
+  logs: () => import('./verbs/logs.ts'),
+  spend: () => import('./verbs/spend.ts'),
+  status: () => import('./verbs/status.ts'),
+};
 
-main(process.argv.slice(2)).catch((error: unknown) => {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-    return;
-  }
-  console.error(error instanceof Failure || codeOf(error) ? printable(messageOf(error)) : error);
-  process.exitCode = error instanceof Misuse ? 2 : 1;
-});
-
-async function main(typed: string[]): Promise<void> {
-  const args = typed.every((arg) => arg === '--json') ? ['status', ...typed] : typed;
-  const verb = args[0] === 'help' ? args[1] : args[0];
-  const program = await buildProgram((name) => name === verb);
-  program.hook('preAction', async (_program, command) => {
-    if (UNSWEPT.includes(verb ?? '') || command.opts().dryRun) return;
-    const { sweep } = await import('../lifecycle/end/sweep.ts');
-    for (const problem of (await sweep(Date.now())).problems) console.error(printable(problem));
-  });
-  await program.parseAsync(args, { from: 'user' });
+const typed = process.argv.slice(2);
+const args = typed.every((arg) => arg === '--json') ? ['status', ...typed] : typed;
+const verb = verbIn(args);
+if (verb === undefined || verb.startsWith('-') || Object.hasOwn(QUICK, verb)) {
+  runCommand(args, (name) => QUICK[name]?.());
+} else {
+  useCompileCache();
+  import('./all-verbs.ts').then(({ runAnyVerb }) => runAnyVerb(args));
 }

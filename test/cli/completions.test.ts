@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Option } from 'commander';
 import { expect, test } from 'vitest';
+import { loadVerb } from '../../src/cli/all-verbs.ts';
 import { menusOf } from '../../src/cli/completion/menus.ts';
 import { SCRIPTS } from '../../src/cli/completion/scripts.ts';
 import { buildProgram } from '../../src/cli/program.ts';
@@ -31,7 +32,9 @@ const SHELLS = {
 test.for(Object.keys(SHELLS))('Tab completes verbs, options and values in %s', async (shell, context) => {
   const file = ['/bin', '/usr/bin', '/opt/homebrew/bin'].map((folder) => `${folder}/${shell}`).find(existsSync);
   need(context, file, shell);
-  const program = await buildProgram((verb) => ['check', 'config', 'completions'].includes(verb));
+  const program = await buildProgram((verb) =>
+    ['check', 'config', 'completions'].includes(verb) ? loadVerb(verb) : undefined,
+  );
   program
     .command('probe')
     .description('It\'s "quoted": $(touch ran) `touch ran` \\')

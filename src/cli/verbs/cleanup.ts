@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
+import { findChores } from '../../lifecycle/end/chores.ts';
 import { type Swept, sweep } from '../../lifecycle/end/sweep.ts';
 import { count } from '../../system/text.ts';
 import { show } from '../output.ts';
 
 export function define(command: Command): void {
   command.option('--json', 'print JSON').action(async ({ json }: { json?: boolean }) => {
-    const swept = await sweep(Date.now(), true);
+    const now = Date.now();
+    const swept = await sweep(findChores(now, true), now, true);
     show(swept, json, render);
     if (swept.problems.length > 0) process.exitCode = 1;
   });

@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { loadVerb } from '../all-verbs.ts';
 import { menusOf } from '../completion/menus.ts';
 import { SCRIPTS } from '../completion/scripts.ts';
 import { print } from '../output.ts';
@@ -8,6 +9,6 @@ export function define(command: Command): void {
   command
     .addArgument(new Argument('<shell>', 'the script says how to load it').choices(Object.keys(SCRIPTS)))
     .action(async (shell: keyof typeof SCRIPTS) => {
-      print(SCRIPTS[shell](menusOf(await buildProgram(() => true))));
+      print(SCRIPTS[shell](menusOf(await buildProgram(loadVerb))));
     });
 }

@@ -11,7 +11,7 @@ import { entryOfSession } from '../../jobs/session-job.ts';
 import { removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../../jobs/store.ts';
 import { markRead, unreadJobs } from '../../jobs/unread.ts';
-import { sweep } from '../../lifecycle/end/sweep.ts';
+import { sweepIfNeeded } from '../../lifecycle/end/chores.ts';
 import { oneLine } from '../../system/text.ts';
 import { describeJobsAround, describeRunAround } from '../shared/jobs-around.ts';
 import { respond } from '../shared/respond.ts';
@@ -23,7 +23,7 @@ respond(async (input) => {
   liftHandover(input.session_id);
   if (input.source === 'fork') noteFork(input.session_id, Date.now());
   const carried = takeUpBudget(sessionOf(input), Date.now());
-  await sweep(Date.now());
+  await sweepIfNeeded(Date.now());
   const running = describeRunAround(input.cwd);
   // The agent is told too, and in a script it is the only one who can be.
   const told = running ? tellAgent(input, `${running}\nLeave that to the user.`) : undefined;

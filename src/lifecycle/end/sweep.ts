@@ -1,102 +1,84 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isNotificationPending } from '../../jobs/notification.ts';
 import { isParked } from '../../jobs/parking.ts';
 import { readNote } from '../../jobs/session-notes.ts';
-import { deleteJob, hasEnded, isFromNewerVersion, jobIds, readEntry } from '../../jobs/store.ts';
+import { deleteJob, hasEnded, jobIds, readJob } from '../../jobs/store.ts';
 import { markRead } from '../../jobs/unread.ts';
-import type { FinalState } from '../../jobs/verdict.ts';
-import { armedJobs, looksArmed } from '../../schedulers/health.ts';
-import type { SchedulerName } from '../../schedulers/scheduler.ts';
+import { schedulerNamed } from '../../schedulers/choose.ts';
 import { timerOf } from '../../schedulers/timer.ts';
 import { loadSettings } from '../../settings/load.ts';
+import { pruneStores } from '../../snapshots/prune.ts';
 import { jobDir, jobFile, stateDir, stateFile } from '../../state/paths.ts';
-import { DAY, MINUTE } from '../../system/clock.ts';
+import { DAY } from '../../system/clock.ts';
 import { messageOf } from '../../system/errors.ts';
 import { changedAt, listDir, writeAtomic } from '../../system/files.ts';
 import { tendWorktrees } from '../../worktrees/tend.ts';
-import { replacement } from '../step/replaced.ts';
-import { tendSnapshots } from './tend-snapshots.ts';
+import { passTurn } from '../queue/turns.ts';
+import type { Chore } from './chores.ts';
+import { dismantle, endJob } from './end-job.ts';
+import { moveOldSnapshots } from './old-snapshots.ts';
 
 export type Swept = { repaired: string[]; dismantled: string[]; pruned: string[]; problems: string[] };
 
-/** A job this young may still be in the hands of whoever is arming it. */
-const ARMING = MINUTE;
+const SUBJECTS = {
+  'pass-turn': 'The queue',
+  'move-snapshots': 'Snapshots',
+  'prune-snapshots': 'Snapshots',
+  'prune-jobs': 'Pruning',
+  'tend-worktrees': 'Work trees',
+};
 
-/**
- * Puts right what a crash, a reboot or a removed Node has left. With nothing amiss it only looks at file names, so every
- * command can afford it. `thorough` also asks the service manager about each live job, and prunes at once.
- */
-export async function sweep(now: number, thorough = false): Promise<Swept> {
+/** Does the chores. One that fails holds up no other. */
+export async function sweep(chores: Chore[], now: number, thorough = false): Promise<Swept> {
   const swept: Swept = { repaired: [], dismantled: [], pruned: [], problems: [] };
-  const ids = new Set(jobIds());
-  const armed = new Map(armedJobs().map(({ id, name }) => [id, name]));
-  const live = new Set([...ids].filter((id) => !hasEnded(id)));
-  const parked = new Set([...live].filter(isParked));
-  for (const id of new Set([...ids, ...armed.keys()])) {
-    if (parked.has(id)) continue;
-    try {
-      if (live.has(id) && !hasEnded(id)) await tendLive(id, now, thorough, swept);
-      else if (armed.has(id) || isUnsettled(id)) await tendEnded(id, armed.get(id), now, thorough, swept);
-    } catch (error) {
-      swept.problems.push(`Job ${id}: ${messageOf(error)}`);
-    }
-  }
-  const leads = (id: string): boolean => !parked.has(id) && readEntry(id).job?.queue !== undefined;
-  if (parked.size > 0 && (thorough || ![...live].some(leads)))
-    await (await import('../queue/turns.ts'))
-      .passTurn(now)
-      .catch((error: unknown) => swept.problems.push(`The queue: ${messageOf(error)}`));
-  const stamp = stateFile('pruned');
-  if (existsSync(stateDir())) {
-    // Before pruning, as old jobs and sessions say where the repositories are.
-    swept.problems.push(...(await tendSnapshots(now, thorough)));
-    try {
-      if (thorough || now - changedAt(stamp) >= DAY) {
-        swept.pruned = prune(now - loadSettings().keepDays * DAY);
-        writeAtomic(stamp, '', { durable: false });
-      }
-    } catch (error) {
-      swept.problems.push(`Pruning: ${messageOf(error)}`);
-    }
-    swept.problems.push(...(await tendWorktrees(now, thorough)));
+  for (const chore of chores) {
+    await perform(chore, now, thorough, swept).catch((error: unknown) => {
+      swept.problems.push(`${'id' in chore ? `Job ${chore.id}` : SUBJECTS[chore.do]}: ${messageOf(error)}`);
+    });
   }
   return swept;
 }
 
-async function tendLive(id: string, now: number, thorough: boolean, swept: Swept): Promise<void> {
-  const { job, verdict } = readEntry(id);
-  if (!job && isFromNewerVersion(id)) return;
-  if (!isNotificationPending(id) && now - changedAt(jobDir(id)) < ARMING) return;
-  const end = async (state: FinalState, reason: string): Promise<void> => {
-    await (await import('./end-job.ts')).endJob(id, state, reason);
-    swept.dismantled.push(id);
-  };
-  if (!job) return end('failed', verdict.reason);
-  const replaced = replacement(job);
-  if (replaced) return end('superseded', replaced);
-  if ((thorough || !looksArmed(job.scheduler, id)) && !isParked(id)) {
-    const { schedulerNamed } = await import('../../schedulers/choose.ts');
-    if (await (await schedulerNamed(job.scheduler)).repair(timerOf(job))) swept.repaired.push(id);
+async function perform(chore: Chore, now: number, thorough: boolean, swept: Swept): Promise<unknown> {
+  switch (chore.do) {
+    case 'tell':
+      throw new Error(chore.problem);
+    case 'end':
+      await endJob(chore.id, chore.as, chore.reason);
+      return swept.dismantled.push(chore.id);
+    case 'dismantle':
+      await dismantle(chore.id);
+      return swept.dismantled.push(chore.id);
+    case 'repair':
+      return (await repair(chore.id)) && swept.repaired.push(chore.id);
+    case 'pass-turn':
+      return passTurn(now);
+    case 'move-snapshots':
+      return swept.problems.push(...(await moveSnapshots()));
+    case 'prune-snapshots':
+      return pruneStores(now);
+    case 'prune-jobs':
+      swept.pruned = prune(now - loadSettings().keepDays * DAY);
+      return writeAtomic(stateFile('pruned'), '', { durable: false });
+    case 'tend-worktrees':
+      return swept.problems.push(...(await tendWorktrees(now, thorough)));
   }
 }
 
-function isUnsettled(id: string): boolean {
-  return isNotificationPending(id) || existsSync(jobFile(id, 'env.json'));
+async function repair(id: string): Promise<boolean> {
+  if (hasEnded(id) || isParked(id)) return false;
+  const job = readJob(id);
+  return (await schedulerNamed(job.scheduler)).repair(timerOf(job));
 }
 
-async function tendEnded(
-  id: string,
-  scheduler: SchedulerName | undefined,
-  now: number,
-  thorough: boolean,
-  swept: Swept,
-): Promise<void> {
-  // Its own step may still be sending the notification, and the scheduler cleans up after that.
-  const inHand = scheduler && now - changedAt(jobFile(id, 'final')) < MINUTE / 4 && looksArmed(scheduler, id);
-  if (inHand && !thorough) return;
-  await (await import('./end-job.ts')).dismantle(id);
-  swept.dismantled.push(id);
+/** Those of format 1. Until that has worked, it is tried once a day. */
+async function moveSnapshots(): Promise<string[]> {
+  const stamp = stateFile('snapshots-moved');
+  // First, so that a move which outlasts a hook's time does not hold up every new session.
+  writeAtomic(stamp, '', { durable: false });
+  const problems = await moveOldSnapshots();
+  if (problems.length === 0) writeAtomic(stamp, 'all', { durable: false });
+  return problems;
 }
 
 function prune(before: number): string[] {
