@@ -28,6 +28,7 @@ export const JOB_FILES = {
   'reply-*': ['A reply of the user, with its secrets blanked', 'text', 'command', 'keepDays'],
   'heard-*': ['The run was given that reply', 'empty', 'any', 'keepDays'],
   parked: ['A queued task has given up its timer. Any text is why its queue stopped', 'text', 'step', 'until used'],
+  lid: ['A task wants the lid held, also while it is parked', 'empty', 'scheduling', 'keepDays'],
   'halt.json': ['The cap that a hook found reached', 'JSON', 'run hook', 'keepDays'],
   'anchor-*': ['The task was shown again at that count of commits', 'empty', 'run hook', 'keepDays'],
   'env.json': ['The environment, with the login', 'JSON', 'scheduling', 'live job'],
