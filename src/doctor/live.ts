@@ -65,7 +65,7 @@ async function awaitReply({ job }: Scheduled, interrupt: AbortSignal): Promise<F
   const verdict = readVerdict(job.id);
   if (verdict?.state === 'done') return [ok(`A ${job.scheduler} job sent one request, and Claude answered.`)];
   const why = verdict?.reason ?? setbackOf(job.id) ?? 'it took more than 3 minutes';
-  const fix = `If \`claude -p hello\` works in this terminal, see ${packageFile('docs/troubleshooting.md')}`;
+  const fix = `If \`claude -p hello\` works in this terminal, see ${packageFile('docs/install.md')}`;
   return [problem(`A ${job.scheduler} job got no answer (${why}). ${fix}`)];
 }
 

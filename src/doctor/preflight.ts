@@ -52,7 +52,7 @@ async function checkFlags(job: Job): Promise<Finding> {
 
 export function checkConfinement(job: Job): Finding {
   const { confined, text } = describeConfinement(job);
-  return confined ? ok(text) : warning(`${text} See ${packageFile('docs/confinement.md')}`);
+  return confined ? ok(text) : warning(`${text} See ${packageFile('docs/safety.md')}`);
 }
 
 function checkHold(hold: Hold | undefined): Finding {
