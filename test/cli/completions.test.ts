@@ -11,7 +11,7 @@ import { terminal } from '../support/terminal.ts';
 
 const COMPLETED = [
   ['self-t', 'self-test'],
-  ['ste', 'ste'],
+  ['stand-i', 'stand-i'],
   ['check limit --n', 'check limit --now'],
   ['config se', 'config set'],
   ['config set onF', 'config set onFailure'],
@@ -58,7 +58,7 @@ test.for(Object.keys(SHELLS))('Tab completes verbs, options and values in %s', a
 
 test('the bash script that the command prints offers every verb of --help, and no other', async (context) => {
   const box = sandbox(context);
-  const help = (await box.cli(['--help'])).stdout.split('Commands:')[1];
+  const help = (await box.cli(['--help'])).stdout.split('Most nights:')[1];
   const verbs = Array.from(help.matchAll(/^ {2}([a-z-]+)/gm), (match) => match[1]).filter((verb) => verb !== 'help');
   expect(verbs).toEqual(expect.arrayContaining(['install', 'self-test']));
 
