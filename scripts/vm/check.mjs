@@ -1,5 +1,5 @@
 // Runs the packed product as an ordinary user in a Debian guest, through real suspends, reboots and power cuts.
-// usage: node scripts/vm/check.mjs trixie|bookworm [CHECK…]   Building the image, the first time, needs root.
+// usage: [GUESTS=DIR] node scripts/vm/check.mjs trixie|bookworm [CHECK…]   Building the image, the first time, needs root.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -20,6 +20,7 @@ const CHECKS = {
   lid,
   bag,
   shutWake,
+  queue,
   reboot,
   powerCut,
   longPowerCut,
@@ -31,7 +32,7 @@ if (!/^[a-z]+$/.test(suite ?? '') || chosen.some((name) => !Object.hasOwn(CHECKS
   console.error(`Name a Debian release, such as trixie or bookworm, then any of: ${Object.keys(CHECKS).join(' ')}`);
   process.exit(2);
 }
-const image = join(tmpdir(), `overtime-vm-${suite}`);
+const image = join(process.env.GUESTS ?? join(tmpdir(), 'overtime-guests'), suite);
 const work = mkdtempSync(join(tmpdir(), 'overtime-guest-'));
 process.once('exit', () => rmSync(work, { recursive: true, force: true }));
 process.once('SIGINT', () => process.exit(130));
@@ -119,7 +120,7 @@ async function lid() {
   console.log('\n# The lid is closed under --lid');
   await guest.root(BECOME_LAPTOP);
   const { id, reply, dueAt } = await dueIn(15, 'lid', '--lid');
-  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('leaves it working on mains'));
+  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('leaves it working, for as long'));
   const closed = await guestTime();
   const { slept } = await sleepOnce(guest, CLOSE_LID, dueAt + 75_000, OPEN_LID);
   const { at } = await checkEnd(id, 'done');
@@ -156,6 +157,25 @@ async function shutWake() {
   const { slept } = await sleepOnce(guest, '', dueAt + 75_000, OPEN_LID);
   const { at } = await checkEnd(id, 'done');
   check(`it stayed up for ${span(at - first.woke)}, and slept ${span(slept - at)} after the job's end`, slept > at);
+}
+
+async function queue() {
+  console.log('\n# Three tasks with the lid closed, of which only the second has --lid');
+  await guest.root(BECOME_LAPTOP);
+  await guest.user('git init -q queue 2>/dev/null; git -C queue commit -q --allow-empty -m Start');
+  const tasks = [];
+  for (const words of ['One --at 1h', 'Two --lid', 'Three']) tasks.push(await user.add('queue', words));
+  for (const [index, { reply }] of tasks.entries()) {
+    check(`reply ${index + 1} says "${awakeIn(reply)}"`, awakeIn(reply).includes('leaves it working') === index > 0);
+  }
+  const { dueAt } = tasks[0];
+  await setClock(dueAt - 15_000);
+  const closed = await guestTime();
+  const { slept } = await sleepOnce(guest, CLOSE_LID, dueAt + 240_000, OPEN_LID);
+  const ends = [];
+  for (const { id } of tasks) ends.push((await checkEnd(id, 'done')).at);
+  const at = Math.max(...ends);
+  check(`it stayed up for ${span(at - closed)}, and slept ${span(slept - at)} after the last task's end`, slept > at);
 }
 
 async function reboot() {

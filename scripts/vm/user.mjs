@@ -4,6 +4,7 @@ mkdir -p bin .config/overtime
 printf '#!/bin/sh\\nexec node /opt/package/dist/cli.cjs "$@"\\n' >bin/overtime-ctl
 cat >bin/claude <<'END'
 #!/bin/sh
+for word; do shift; [ "$word" != --session-id ] || word=--resume; set -- "$@" "$word"; done
 case " $* " in *' --resume '*) [ ! -e ../hang ] || {
   overtime-ctl stand-in "$@" | sed -u '/"type":"result"/d'
   rm ../hang; sync ..; exec sleep 3600
@@ -26,11 +27,16 @@ export function asUser(guest) {
     until: (condition, seconds = 300) =>
       guest().root(`until ${condition} || [ $SECONDS -gt ${seconds} ]; do sleep 0.5; done`),
 
-    async schedule(project, when) {
-      const reply = await guest().user(`
+    add: (project, words) => user.make(`cd ${project}; overtime-ctl add ${words}`),
+
+    schedule: (project, when) =>
+      user.make(`
         git init -q ${project} 2>/dev/null; cd ${project}; git commit -q --allow-empty -m Start
         claude -p 'Write greeting.txt'; sync
-        overtime-ctl schedule ${when}`);
+        overtime-ctl schedule ${when}`),
+
+    async make(script) {
+      const reply = await guest().user(script);
       const id = /overtime-ctl cancel (\w+)/.exec(reply)[1];
       return { id, reply, dueAt: (await user.record(id)).dueAt };
     },

@@ -9,7 +9,8 @@ export function checkWake(hold: Hold | undefined, platform = process.platform): 
     return [
       ok('A sleeping machine is not woken for a job. That needs the systemd scheduler, and systemd 254 or later.'),
     ];
-  const how = 'To allow that, run `sudo visudo -f /etc/sudoers.d/overtime` and add this line:';
+  const how =
+    'To allow that for the jobs that you schedule next, run `sudo visudo -f /etc/sudoers.d/overtime` and add this line:';
   return [ok(`A sleeping Mac is not woken for a job. ${how}\n${sudoersRule(userInfo().username)}`)];
 }
 

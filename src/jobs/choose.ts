@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Failure } from '../system/errors.ts';
 import { readText, unlessMissing } from '../system/files.ts';
-import { isWithin } from '../system/paths.ts';
+import { isInTree } from '../system/paths.ts';
 import { allEntries, type Entry, findEntry } from './store.ts';
 
 /** The job that was named; else the latest of this repository, or of any. */
@@ -26,7 +26,7 @@ export function isNews({ job, state }: Entry): boolean {
 /** Whether `cwd` lies in the project at `top`, or in another work tree of its repository. */
 export function isAround(cwd: string, top: string): boolean {
   const home = mainTreeOf(top);
-  if (isWithin(cwd, top) || isWithin(cwd, home)) return true;
+  if (isInTree(cwd, top) || isInTree(cwd, home)) return true;
   let folder = cwd;
   while (folder !== dirname(folder) && !existsSync(join(folder, '.git'))) folder = dirname(folder);
   return mainTreeOf(folder) === home;

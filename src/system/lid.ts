@@ -4,7 +4,8 @@ const SLEEPS = 'Closing the lid puts it to sleep, and no job runs until you open
 const EFFECTS = {
   none: undefined,
   sleeps: `${SLEEPS}; --lid keeps it going on mains.`,
-  held: 'Closing the lid leaves it working on mains; unplugged, it sleeps.',
+  held: 'Closing the lid leaves it working, for as long as it is plugged in.',
+  shared: "Closing the lid leaves it working only while another job's --lid is in force.",
   unplugged: 'Closing the lid puts it to sleep, because --lid needs mains power. Plug it in.',
   refused: 'Closing the lid puts it to sleep, because --lid needs a login at the machine itself.',
   later: 'Closing the lid puts it to sleep until it is woken; from then on --lid keeps it going on mains.',

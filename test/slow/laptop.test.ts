@@ -2,9 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
 import { launchdStandIn } from '../support/launchd.ts';
+import { mishaps } from '../support/mishaps.ts';
 import { DONE, night } from '../support/night.ts';
 import { pmsetStandIn } from '../support/pmset.ts';
 import { CLI } from '../support/sandbox.ts';
+import { adder } from '../support/tasks.ts';
 
 describe.concurrent('a laptop', () => {
   test('starts nothing while shut and on battery, and runs once opened, in a folder with a decomposed name', async (context) => {
@@ -20,6 +22,48 @@ describe.concurrent('a laptop', () => {
     pmset.become({ battery: '80%; discharging' });
     expect((await world.ended(id)).state).toBe('done');
   });
+
+  test("has its lid held from a queue's first task to its last, though only the second asked", async (context) => {
+    const { expect } = context;
+    const world = await mishaps(context, 'systemd');
+    const add = adder(world.box);
+    const isHeld = () => world.inhibitor.held().includes('handle-lid-switch');
+    const tasks = [await add('One', '--at', '2h'), await add('Two', '--lid'), await add('Three')];
+    await expect.poll(isHeld).toBe(true);
+    await world.box.cli(['start', '--all'], { reject: true });
+    await world.started();
+    let lapses = 0;
+    const watch = () => {
+      if (world.noted('end').length === 3) return true;
+      lapses += Number(!isHeld());
+    };
+    await world.until('the last run', watch, 120_000);
+    for (const { id } of tasks) expect((await world.ended(id)).state).toBe('done');
+    expect([lapses, world.inhibitor.held()]).toEqual([0, []]);
+  }, 240_000);
+
+  test('is woken for the first task alone, and not for one that only waits its turn', async (context) => {
+    const { expect } = context;
+    const world = await mishaps(context, 'portable');
+    const pmset = pmsetStandIn(world.box);
+    const add = adder(world.box);
+    const alarmFor = ({ id }) => [Math.ceil(world.record(id).dueAt / 1000) * 1000 - 60_000];
+    const [one, two] = [await add('One', '--at', '20h'), await add('Two', '--at', '70h')];
+    await expect.poll(pmset.alarms).toEqual(alarmFor(one));
+    await world.box.cli(['cancel', one.id], { reject: true });
+    await expect.poll(pmset.alarms).toEqual(alarmFor(two));
+    await world.box.cli(['cancel', two.id], { reject: true });
+
+    world.hold(true);
+    await world.schedule('now');
+    await world.started();
+    const { id } = await add('Three', '--at', 'now');
+    const times = () => readFileSync(world.jobFile(id, 'times'), 'utf8').split(/\s/);
+    await expect.poll(() => times()[0] * 1000).toBeGreaterThan(Date.now() + 120_000);
+    expect([times()[4], pmset.alarms(), pmset.misuses()]).toEqual(['off', [], []]);
+    world.hold(false);
+    expect((await world.ended(id)).state).toBe('done');
+  }, 240_000);
 
   test("that says it is a Mac has each of a Mac's parts tried by doctor --live", async (context) => {
     const { expect } = context;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { jobScript } from '../../src/schedulers/setup.ts';
+import { readText } from '../../src/system/files.ts';
 import { describeHold, readHold } from '../../src/system/keep-awake.ts';
 import { fakeInhibitor } from '../support/inhibitor.ts';
 import { pmsetStandIn } from '../support/pmset.ts';
@@ -27,7 +28,9 @@ async function holder(context, tools, source = jobScript()) {
     box,
     now,
     locks: tools.map((tool) => fakeInhibitor(box, tool)),
-    kill: () => child.kill('SIGKILL'),
+    end: () => box.write(join(dir, 'final'), 'done\n'),
+    nudge: () => run('nudge'),
+    kill: (signal = 'SIGKILL') => child.kill(signal),
     supply(name, files) {
       for (const [file, value] of Object.entries(files)) box.write(join(box.dir, 'power', name, file), `${value}\n`);
     },
@@ -127,6 +130,47 @@ describe.concurrent('the holder', () => {
     logind({ Docked: 'b true', HandleLidSwitchDocked: 's "ignore"' });
     await expectHold({ ...FULL, lid: 'ignored' }, lid);
     context.expect(await isBagged()).toBe(false);
+  });
+
+  test('holds the lid for a parked task, unless that is stopped or has ended', async (context) => {
+    const { box, logind, expectHold } = await holder(context, ['systemd-inhibit']);
+    const mark = (name, text = '') => box.write(join(box.dir, 'task', name), text);
+    logind({ HandleLidSwitch: 's "suspend"' });
+    mark('lid');
+    for (const [lid, name, text] of [
+      ['held', 'parked'],
+      ['sleeps', 'parked', 'A cap was reached.'],
+      ['held', 'parked'],
+      ['sleeps', 'final'],
+    ]) {
+      mark(name, text);
+      await expectHold({ ...FULL, lid });
+    }
+  });
+
+  test("tells of another job's hold on the lid, and of a refusal that is days off", async (context) => {
+    const { locks, logind, expectHold } = await holder(context, ['systemd-inhibit']);
+    const later = { due: 72 * 3600, more: 'off on\n' };
+    logind({ HandleLidSwitch: 's "suspend"' });
+    await expectHold({ why: 'early', lid: 'later' }, later);
+    locks[0].refuse('handle-lid-switch');
+    await expectHold({ why: 'early', lid: 'refused' }, later);
+    logind({ ListInhibitors: 'a(ssssuu) 1 "handle-lid-switch" "overtime" "Claude Code job x" "block" 1000 7' });
+    await expectHold({ ...FULL, lid: 'shared' });
+  });
+
+  test('keeps its locks past the verdict until it is stopped, so that the next task can take over', async (context) => {
+    const { box, locks, expectHold, end, nudge, kill } = await holder(context, ['systemd-inhibit']);
+    const naps = join(box.dir, 'naps');
+    box.write(join(box.bin, 'sleep'), `#!/bin/sh\necho $1 >>${naps}; exec /bin/sleep 600\n`, 0o755);
+    await expectHold(FULL, { more: 'off on\n' });
+    await context.expect.poll(() => readText(naps)).toBe('5\n');
+    end();
+    await nudge();
+    await context.expect.poll(() => readText(naps)).toBe('5\n30\n');
+    context.expect(locks[0].held().sort()).toEqual(['handle-lid-switch', 'sleep']);
+    kill('SIGTERM');
+    await context.expect.poll(locks[0].held).toEqual([]);
   });
 
   test("promises nothing of a lid that the desktop has taken, and holds KDE's own lock", async (context) => {

@@ -16,12 +16,18 @@ awake() {
   exec 4<"$dir/.lifeline"
   rm -f "$dir/.lifeline"
   while nudged= && [ ! -e "$dir/final" ] && read_times; do
-    now=$(date +%s) charge=$(discharging) lid_wish=''
+    now=$(date +%s) charge=$(discharging) lid_wish='' poll=$POLL
+    ! queue_wants_lid || wanted=on lid=on
+    [ "$lid" != on ] || poll=$LID_POLL
+    [ "$lid" != on ] || [ -z "$charge" ] || lid_wish=unplugged
     if [ "$wanted" != on ]; then
       let_sleep off
     elif [ $((due - now)) -gt $HORIZON ] && [ ! -e "$dir/start-now" ] && [ ! -e "$dir/permissions.json" ]; then
       let_sleep early $((due - HORIZON))
-      [ "$lid" != on ] || lid_wish=later
+      poll=$POLL
+      if [ "$lid" = on ]; then
+        if systemd-inhibit --what=handle-lid-switch --who=overtime true 2>/dev/null; then lid_wish=later; else lid_wish=refused; fi
+      fi
     elif [ "$now" -gt "$give_up_at" ] && ! alive stepping; then
       let_sleep overdue
     elif bagged; then
@@ -33,13 +39,31 @@ awake() {
     fi
     tend_alarm
     report "$holding" "$(lid_effect) $alarm"
-    if [ "$lid" = on ]; then sleep $LID_POLL 3>&- & else sleep $POLL 3>&- & fi
-    nap=$!
-    [ -n "$nudged" ] || wait $nap
-    kill $nap 2>/dev/null
+    rest $poll
   done
+  # A shut laptop sleeps the moment its lock goes, so that is left to `clean`, which comes once the next task has its own.
+  if [ -e "$dir/final" ] && [ -n "$lock$lid_lock" ]; then
+    trap '' USR1
+    rest $POLL
+  fi
   release
   rm -f "$dir/held"
+}
+
+rest() {
+  sleep "$1" 3>&- &
+  nap=$!
+  [ -n "$nudged" ] || wait $nap
+  kill $nap 2>/dev/null
+}
+
+# A parked task has no holder of its own, and would be slept through with the job ahead of it.
+queue_wants_lid() {
+  for mark in "${dir%/*}"/*/lid; do
+    task=${mark%/*}
+    [ -e "$task/parked" ] && [ ! -s "$task/parked" ] && [ ! -e "$task/final" ] && return
+  done
+  return 1
 }
 
 # A job from before there were alarms has no second line.
@@ -80,7 +104,6 @@ hold_lid() {
   else
     [ -z "$lid_lock" ] || kill "$lid_lock"
     lid_lock=
-    [ "$lid" != on ] || lid_wish=unplugged
   fi
 }
 

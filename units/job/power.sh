@@ -38,10 +38,13 @@ lid_effect() {
   elif ! grep -qs '[13579bdf]$' /sys/class/input/*/capabilities/sw; then
     echo none
   # KDE and Xfce take the lid from logind, and heed no lock on it.
-  elif login_bus call ListInhibitors | grep -o 'handle-lid-switch[^"]*" "[^"]*' | grep -qv '"overtime$'; then
+  elif takers=$(login_bus call ListInhibitors | grep -o 'handle-lid-switch[^"]*" "[^"]*') &&
+    echo "$takers" | grep -qv '"overtime$'; then
     echo desktop
   elif [ -n "$lid_lock" ]; then
     echo held
+  elif [ -n "$takers" ] && [ -z "$charge" ]; then
+    echo shared
   else
     action=
     if [ "$(logind Docked)" = true ]; then

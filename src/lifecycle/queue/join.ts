@@ -2,8 +2,10 @@ import { contenders } from '../../jobs/contenders.ts';
 import { isTask, needsTimer, sameLogin, type Task } from '../../jobs/decide/turn.ts';
 import { isParked } from '../../jobs/parking.ts';
 import { hasEnded, saveJob } from '../../jobs/store.ts';
-import { jobDir } from '../../state/paths.ts';
+import { runScript } from '../../schedulers/script.ts';
+import { jobDir, jobFile } from '../../state/paths.ts';
 import { SECOND } from '../../system/clock.ts';
+import { writeAtomic } from '../../system/files.ts';
 import { type Hold, readHold } from '../../system/keep-awake.ts';
 import { waitFor } from '../../system/wait.ts';
 import { type PlaceRequest, placeInQueue } from './place.ts';
@@ -14,6 +16,7 @@ export function joinQueue(draft: Task, place: PlaceRequest = {}): Promise<{ job:
   return withQueueLock(() => {
     const placed = placeInQueue(draft, place, Date.now());
     saveJob({ ...placed.job, arming: 'checking' });
+    if (placed.job.terms.lid) writeAtomic(jobFile(draft.id, 'lid'), '');
     return placed;
   });
 }
@@ -28,5 +31,9 @@ export async function settleIn(task: Task): Promise<Hold | undefined> {
   const hold = (): Hold | undefined => holders.map(({ id }) => readHold(jobDir(id))).find(Boolean);
   const gone = ({ id }: { id: string }): boolean => isParked(id) || hasEnded(id);
   await waitFor(() => behind.every(gone) && (hold() ?? holders.every(gone)), 5 * SECOND);
+  if (task.terms.lid) {
+    await Promise.all(holders.map(({ id }) => runScript(id, 'nudge')));
+    await waitFor(() => hold()?.lid !== 'sleeps', 5 * SECOND);
+  }
   return hold();
 }

@@ -28,9 +28,11 @@ export function placeInQueue(draft: Task, { first, night }: PlaceRequest, now: n
   const at = draft.namedWhen || withOthers.length === 0 ? draft.dueAt : Math.max(now, ...withOthers);
   const rank = first ? frontRank(tasks) : Math.max(0, ...tasks.map(({ queue }) => queue.rank)) + 1;
   const queue = { ...draft.queue, at, rank, night: nightAround(at, queued) ?? night ?? draft.id };
+  // The reply shows the hold of the job ahead, which must stay true when this one takes over.
+  const lid = [draft, ...queued, before?.verdict ? undefined : before?.job].some((each) => each?.terms.lid);
   const job = underCapsOf(
     queued.filter((task) => task.queue.night === queue.night),
-    { ...draft, dueAt: at, queue },
+    { ...draft, dueAt: at, queue, terms: { ...draft.terms, lid } },
   );
   return { job, ahead: inTurn([...queued, asContender(job)], now).findIndex(({ id }) => id === job.id) };
 }

@@ -20,7 +20,7 @@ import { meter } from '../../meter/meter.ts';
 import type { Environment } from '../../run/environment.ts';
 import { isInBag } from '../../schedulers/script.ts';
 import { HOUR } from '../../system/clock.ts';
-import { isWithin } from '../../system/paths.ts';
+import { isInTree } from '../../system/paths.ts';
 import { readWindows } from '../../usage/windows.ts';
 
 const NOTHING = { usd: 0, tokens: 0 };
@@ -68,7 +68,8 @@ export async function observe(job: Job, env: Environment, now: number): Promise<
 
 /** Claude Code's worktrees lie inside the project, but are work trees of their own. */
 function inTree({ tree }: Job, path: string): boolean {
-  return isWithin(path, tree.top) && !path.slice(tree.top.length).includes('/.claude/worktrees/');
+  const below = path.normalize().slice(tree.top.normalize().length);
+  return isInTree(path, tree.top) && !below.includes('/.claude/worktrees/');
 }
 
 /** A command is no work, and nor is a prompt that overtime stopped because a run has its conversation. */

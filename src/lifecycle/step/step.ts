@@ -65,7 +65,9 @@ async function advance(stored: Job, stop: AbortSignal): Promise<void> {
   // A crash may have come between saving a new time and telling the scheduler.
   let armedFor = found.phase.state === 'waiting' && !found.phase.why ? found.dueAt : undefined;
   const rearm = async (dueAt = job.dueAt): Promise<void> => {
-    if (dueAt !== armedFor) await (await schedulerNamed(job.scheduler)).rearm(timerOf({ ...job, dueAt }));
+    // A mere look at the queue is no reason to wake the machine.
+    const timer = { ...timerOf({ ...job, dueAt }), wake: job.terms.wake && dueAt === job.dueAt };
+    if (dueAt !== armedFor) await (await schedulerNamed(job.scheduler)).rearm(timer);
     armedFor = dueAt;
   };
   for (;;) {
