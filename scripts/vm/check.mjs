@@ -91,8 +91,8 @@ async function lockThroughout() {
 
 async function wake() {
   console.log('\n# Suspended by the user before the due time');
-  const { id, reply, dueAt } = await dueIn(wakes ? 85 : 25, 'wake');
-  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('alarm is set') === wakes);
+  const { id, awake, dueAt } = await dueIn(wakes ? 85 : 25, 'wake');
+  check(`the reply says "${awake}"`, awake.includes('alarm is set') === wakes);
   const { slept, woke } = await sleepOnce(guest, SUSPEND, dueAt + 5000);
   const times = `suspended ${span(dueAt - slept)} before the due time`;
   if (wakes) check(`${times}, woken ${span(dueAt - woke)} before it`, woke - slept > 10_000 && woke < dueAt);
@@ -119,8 +119,8 @@ async function cancel() {
 async function lid() {
   console.log('\n# The lid is closed under --lid');
   await guest.root(BECOME_LAPTOP);
-  const { id, reply, dueAt } = await dueIn(15, 'lid', '--lid');
-  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('leaves it working, for as long'));
+  const { id, awake, dueAt } = await dueIn(15, 'lid', '--lid');
+  check(`the reply says "${awake}"`, awake.includes('leaves it working, for as long'));
   const closed = await guestTime();
   const { slept } = await sleepOnce(guest, CLOSE_LID, dueAt + 75_000, OPEN_LID);
   const { at } = await checkEnd(id, 'done');
@@ -150,8 +150,8 @@ async function shutWake() {
   if (!wakes) return console.log('skipped: this systemd cannot wake the machine');
   await guest.root(BECOME_LAPTOP);
   await guest.root(UNPLUG);
-  const { id, reply, dueAt } = await dueIn(90, 'shut-wake', '--lid');
-  check(`the reply says "${awakeIn(reply)}"`, awakeIn(reply).includes('--lid needs mains power'));
+  const { id, awake, dueAt } = await dueIn(90, 'shut-wake', '--lid');
+  check(`the reply says "${awake}"`, awake.includes('--lid needs mains power'));
   const first = await sleepOnce(guest, CLOSE_LID, dueAt, PLUG_IN);
   check(`it slept, and was woken ${span(dueAt - first.woke)} before the due time`, first.woke < dueAt - 30_000);
   const { slept } = await sleepOnce(guest, '', dueAt + 75_000, OPEN_LID);
@@ -165,8 +165,8 @@ async function queue() {
   await guest.user('git init -q queue 2>/dev/null; git -C queue commit -q --allow-empty -m Start');
   const tasks = [];
   for (const words of ['One --at 1h', 'Two --lid', 'Three']) tasks.push(await user.add('queue', words));
-  for (const [index, { reply }] of tasks.entries()) {
-    check(`reply ${index + 1} says "${awakeIn(reply)}"`, awakeIn(reply).includes('leaves it working') === index > 0);
+  for (const [index, { awake }] of tasks.entries()) {
+    check(`reply ${index + 1} says "${awake}"`, awake.includes('leaves it working') === index > 0);
   }
   const { dueAt } = tasks[0];
   await setClock(dueAt - 15_000);
@@ -259,10 +259,6 @@ function setClock(time) {
 
 async function guestTime() {
   return Number(await guest.root('date +%s%3N'));
-}
-
-function awakeIn(reply) {
-  return /^Awake: +(.*)/m.exec(reply)[1];
 }
 
 function check(claim, holds) {

@@ -38,7 +38,15 @@ export function asUser(guest) {
     async make(script) {
       const reply = await guest().user(script);
       const id = /overtime-ctl cancel (\w+)/.exec(reply)[1];
-      return { id, reply, dueAt: (await user.record(id)).dueAt };
+      return { id, reply, awake: await user.awake(reply), dueAt: (await user.record(id)).dueAt };
+    },
+
+    /** What the reply said of sleep. A slow guest may not have known in time, and then `status` is asked, as it advises. */
+    async awake(reply) {
+      const lineOf = (text) => /^ *Awake: +(.*)/m.exec(text)[1];
+      if (!lineOf(reply).startsWith('Not known')) return lineOf(reply);
+      await user.until(`! grep -qs starting ${user.file('*', 'held')}`, 60);
+      return `(by status) ${lineOf(await guest().user('overtime-ctl status'))}`;
     },
 
     /** Waits until the first step has come and gone. */

@@ -16,6 +16,8 @@ try {
   const wanted = Object.entries(dependencies).map(([name, range]) => `${name}@${range}`);
   npm('install', '--global', '--prefix', scratch, '--ignore-scripts', '--no-audit', '--no-fund', ...wanted);
   for (const name of ['package.json', 'package-lock.json']) copyFileSync(join(root, name), join(scratch, name));
+  // npm 12 installs the tests' libraries too when it prepares a git URL. It can do without their optional binaries.
+  npm('ci', '--include=dev', '--omit=optional', '--ignore-scripts', '--no-audit', '--no-fund');
   installBuildTools(scratch);
   writeFileSync(OFFLINE_NPMRC, `registry=${npm('config', 'get', 'registry')}\ncache=${CACHE}\noffline=true\n`, {
     mode: 0o600,

@@ -32,7 +32,7 @@ export async function newUser(context) {
     '--exclude-standard',
   );
   for (const path of listed.split('\0').filter((path) => path && existsSync(join(ROOT, path)))) {
-    cpSync(join(ROOT, path), join(clone, path), { verbatimSymlinks: true });
+    cpSync(join(ROOT, path), join(clone, path), { recursive: true, verbatimSymlinks: true });
   }
   const commit = () => {
     for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Release']]) box.git('-C', clone, ...args);

@@ -70,6 +70,20 @@ describe.concurrent('the holder', () => {
     await context.expect.poll(locks[0].history).toEqual(['take idle', 'take sleep', 'release idle']);
   });
 
+  test('takes a strong lock only from a logind that has no weak one', async (context) => {
+    const { box, expectHold } = await holder(context, ['systemd-inhibit']);
+    const tool = join(box.bin, 'systemd-inhibit');
+    const grant = box.write(join(box.dir, 'grant'), readText(tool), 0o755);
+    for (const [error, lock] of [
+      ['Connection timed out', 'idle'],
+      ['Invalid mode specification block-weak', 'sleep'],
+    ]) {
+      const refusal = `[ "$2" != --mode=block-weak ] || { echo 'Failed to inhibit: ${error}' >&2; exit 1; }`;
+      box.write(tool, `#!/bin/sh\n${refusal}\nexec ${grant} "$@"\n`, 0o755);
+      await expectHold({ held: true, lock });
+    }
+  });
+
   test('lets go when far off, long overdue or switched off', async (context) => {
     const { locks, expectHold, now } = await holder(context, ['systemd-inhibit']);
     for (const [hold, times] of [

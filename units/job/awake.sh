@@ -82,7 +82,7 @@ hold() {
     # logind grants `sleep` only while the user is logged in at the machine, so ask again at every poll.
     # From systemd 257 only a weak lock lets the user suspend. `idle` comes last, as it also stops the screen locking.
     [ "$level" = sleep ] || upgrade sleep systemd-inhibit --what=sleep --mode=block-weak "$@" ||
-      upgrade sleep systemd-inhibit --what=sleep "$@" ||
+      { lacks_weak_locks && upgrade sleep systemd-inhibit --what=sleep "$@"; } ||
       [ -n "$lock" ] || upgrade idle systemd-inhibit --what=idle "$@"
   else
     let_sleep no-tool
@@ -94,6 +94,11 @@ hold() {
   # kde-inhibit gives its command another stdin than the lifeline.
   hold_desktop kde kde-inhibit --power -- /bin/sh -c 'exec "$@" <&4' sh
   holding="${level:-refused}${desktop:+ $desktop}"
+}
+
+# A weak lock that fails for another reason, such as a slow polkit, must not be replaced by a strong one.
+lacks_weak_locks() {
+  systemd-inhibit --what=sleep --mode=block-weak true 2>&1 | grep -q 'Invalid mode'
 }
 
 hold_lid() {
