@@ -8,6 +8,7 @@ const SUITES = [
   'scan',
   'hooks',
   'commands',
+  'schedule',
   'jobs',
   'queue',
   'snapshots',

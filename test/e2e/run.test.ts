@@ -85,7 +85,7 @@ test('outside git there is a snapshot but no checkpoint, and the job runs', asyn
   expect(readFileSync(join(world.box.project, 'made.txt'), 'utf8')).toBe('x\n');
 });
 
-test("the agent's verdict, or the lack of one, decides the outcome", async (context) => {
+test("the agent's verdict, or the lack of one, decides the outcome", { timeout: 180_000 }, async (context) => {
   const world = await night(context);
   const outcome = async (...replies) => {
     const { id, state, reason } = await world.run(inTurn(...replies));

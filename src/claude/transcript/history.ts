@@ -20,7 +20,7 @@ export type History = {
 
 const REQUESTS = 5;
 /** One long turn can fill a transcript, and parsing all of it would take seconds. */
-const RECENT_ROWS = 4000;
+const RECENT_ROWS = 1500;
 
 /** `skip` leaves out requests that say nothing about the task. */
 export function readHistory(transcript: string, skip: (request: string) => boolean): History {
@@ -28,8 +28,9 @@ export function readHistory(transcript: string, skip: (request: string) => boole
   readRecent(transcript, history, skip);
 
   // These rows are rare and may lie anywhere, so they get a pass of their own that decodes nothing else.
+  // A search goes by its first letter, so each needle begins at a rare one.
   const newest = new Map<string, Row>();
-  const needles = ['goal_status"', 'planFilePath"', 'WorkingDirectories"', 'identity":{"modelId', 'api-request-route"'];
+  const needles = ['goal_status"', 'FilePath"', 'WorkingDirectories"', 'y":{"modelId', 'quest-route"'];
   for (const row of rowsBackward(transcript, needles)) {
     const kind = row.attachment?.planFilePath ? 'plan' : (row.attachment?.type ?? row.type);
     if (!newest.has(kind)) newest.set(kind, row);
@@ -98,7 +99,7 @@ function readDistant(transcript: string, history: History, tells: (request: stri
   const { requests } = history;
   const known = requests.length;
   let passed = 0;
-  for (const row of rowsBackward(transcript, ['permissionMode":"'])) {
+  for (const row of rowsBackward(transcript, ['Mode":"'])) {
     if (row.permissionMode && !isScripted(row)) history.mode ??= { name: row.permissionMode, at: timeOf(row) };
     const text = requestIn(row);
     if (text && requests.includes(text)) passed++;
