@@ -20,10 +20,14 @@ export function awaitsWorktree({ branch, tree }: Job): boolean {
   return branch?.worktree !== undefined && branch.worktree.path !== tree.top;
 }
 
-/** They work from any folder, and after the work tree has gone. Undefined until the branch is made. */
-export function branchCommands(job: Job): { review: string; merge: string } | undefined {
+/**
+ * They work from any folder, and after the work tree has gone. Undefined until the branch is made. `strayedTo` is where
+ * the work lies instead.
+ */
+export function branchCommands(job: Job, strayedTo?: string): { review: string; merge: string } | undefined {
   if (!job.branch?.base) return undefined;
-  const { name, from, base, worktree } = job.branch;
+  const { from, base, worktree } = job.branch;
+  const name = strayedTo ?? job.branch.name;
   const git = `git -C ${fromHome(checkoutOf(job), shellQuote)}`;
   // A resumed session's branch is the one that is checked out.
   const back = worktree || !from ? '' : `${git} switch ${shellQuote(from)} && `;
@@ -46,6 +50,6 @@ export function lastToRun(job: Job | undefined): Job | undefined {
 }
 
 /** The job that this one goes on from, unless that has been pruned. */
-export function earlierOf(job: Job | undefined): Entry | undefined {
+function earlierOf(job: Job | undefined): Entry | undefined {
   return job?.continues && jobIds().includes(job.continues) ? readEntry(job.continues) : undefined;
 }

@@ -45,7 +45,9 @@ export function describeReply({ job, anew }: Replied, width?: number): string {
   const watch = `Watch:  overtime-ctl logs -f ${id}`;
   if (anew) {
     const terms = describeSchedule(anew, `overtime-ctl cancel ${id}`, Date.now(), width);
-    return `Job ${continues} goes on with your reply.\n${terms}\n${watch}`;
+    return anew.capped
+      ? `Job ${continues} has your reply.\n${terms}`
+      : `Job ${continues} goes on with your reply.\n${terms}\n${watch}`;
   }
   return phase.state === 'running'
     ? `Job ${id} gets your reply at its next step.\n${watch}`

@@ -48,9 +48,9 @@ function configPrefix(configDir: string): string {
   return claudeDir() === configDir ? '' : 'env -u CLAUDE_CONFIG_DIR ';
 }
 
-function review(job: Job, { top, ranges, mergedInto }: Work): Command | undefined {
+function review(job: Job, { top, ranges, mergedInto, strayedTo }: Work): Command | undefined {
   // A branch that is merged may be deleted at any time, so then its commits are named.
-  const ofBranch = ranges.length > 0 && !mergedInto && branchCommands(job)?.review;
+  const ofBranch = ranges.length > 0 && !mergedInto && branchCommands(job, strayedTo)?.review;
   if (ofBranch) return { name: 'review', label: 'Review its branch', steps: [ofBranch] };
   const diffs = ranges.map((range) => `git ${range.base ? 'diff' : 'log --patch'} ${rangeOf(range)}`);
   return diffs.length > 0 ? { name: 'review', label: 'Review the diff', steps: [cd(top), ...diffs] } : undefined;
@@ -69,8 +69,10 @@ function reply({ id, run }: Job): Command | undefined {
   return { name: 'reply', label: 'Have it go on', steps: [`overtime-ctl reply ${id} "what to do"`] };
 }
 
+/** Not while a commit may hold a secret, which a merge would put into the history of the user's branch. */
 function merge(job: Job, work: Work | undefined): Command | undefined {
-  const command = work?.count && !work.undone && !work.mergedInto && branchCommands(job)?.merge;
+  const unmerged = work?.count && !work.undone && !work.mergedInto && work.leaks.length === 0;
+  const command = unmerged && branchCommands(job, work.strayedTo)?.merge;
   return command ? { name: 'merge', label: 'Merge it', steps: [command] } : undefined;
 }
 

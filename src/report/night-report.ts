@@ -1,4 +1,5 @@
 import type { Entry } from '../jobs/store.ts';
+import { checkouts } from './checkouts.ts';
 import { leakWarning } from './leaks.ts';
 import { entriesOfNight, type Group, groupOf, tallyOf } from './night.ts';
 import { buildReport, type Report } from './report.ts';
@@ -23,9 +24,10 @@ export const NO_JOBS = 'There are no jobs yet. /overtime schedules one, and over
 
 export async function buildNightReport(all: Entry[], now: number): Promise<NightReport> {
   const entries = entriesOfNight(all);
+  const shared = checkouts();
   const jobs = await Promise.all(
     entries.map(async (entry) => {
-      const report = await buildReport(entry, now);
+      const report = await buildReport(entry, now, shared);
       // The job that goes on from it counts its changes.
       return { ...report, ...(report.continuedBy && { work: undefined, commands: [] }), group: groupOf(entry) };
     }),
@@ -35,7 +37,7 @@ export async function buildNightReport(all: Entry[], now: number): Promise<Night
   return {
     asOf: now,
     summary: tallyOf(entries),
-    commits: sum(({ work }) => work?.count),
+    commits: sum(({ work }) => (work?.undone ? 0 : work?.count)),
     spend: { usd: sum(({ spend }) => spend?.usd), tokens: sum(({ spend }) => spend?.tokens) },
     jobs: GROUPS.flatMap(([group]) => jobs.filter((job) => job.group === group)),
   };

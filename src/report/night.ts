@@ -5,6 +5,8 @@ import { whyStopped } from '../jobs/parking.ts';
 import type { Entry, State } from '../jobs/store.ts';
 import { markRead, unreadJobs } from '../jobs/unread.ts';
 import { HOUR } from '../system/clock.ts';
+import { Failure } from '../system/errors.ts';
+import { isUndone } from '../undo/moves.ts';
 
 /** A job's place in the morning. */
 export type Group = 'needs-you' | 'not-started' | 'ended' | 'to-come';
@@ -29,10 +31,10 @@ export function markNightRead(all: Entry[]): void {
   for (const { id, verdict } of all) if (verdict && verdict.at >= since) markRead(id);
 }
 
-/** A job that another has taken up needs the user no longer. */
+/** A job that another has taken up, or that has been undone, needs the user no longer. */
 export function groupOf(entry: Entry): Group {
   if (!entry.verdict) return whyStopped(entry.id) ? 'not-started' : 'to-come';
-  return NEEDING.includes(entry.state) && !continuationOf(entry) ? 'needs-you' : 'ended';
+  return NEEDING.includes(entry.state) && !continuationOf(entry) && !wasUndone(entry) ? 'needs-you' : 'ended';
 }
 
 /** `1 needs you, 2 done, 1 done but unchecked, 3 queued`. */
@@ -40,7 +42,8 @@ export function tallyOf(entries: Entry[]): string {
   const words = entries.map((entry) => {
     const group = groupOf(entry);
     if (group === 'needs-you' || group === 'not-started') return group.replace('-', ' ');
-    return continuationOf(entry) ? 'continued' : describeState(entry).replace(',', ' but');
+    if (continuationOf(entry)) return 'continued';
+    return wasUndone(entry) ? 'undone' : describeState(entry).replace(',', ' but');
   });
   return [...new Set(['needs you', 'done', 'done but unchecked', ...words])]
     .flatMap((word) => {
@@ -54,6 +57,16 @@ export function tallyOf(entries: Entry[]): string {
 export function continuationOf(entry: Entry): string | undefined {
   const { id } = entry.verdict ? latestOf(entry) : entry;
   return id === entry.id ? undefined : id;
+}
+
+/** What cannot be read is for the job's own report to say. */
+function wasUndone({ id, verdict }: Entry): boolean {
+  try {
+    return verdict !== undefined && isUndone(id);
+  } catch (error) {
+    if (error instanceof Failure) return false;
+    throw error;
+  }
 }
 
 /** Twelve hours before the last job ended, or earlier if a job of those hours was set up earlier, as in a long queue. */

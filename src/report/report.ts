@@ -12,6 +12,7 @@ import { type SpendOverTime, spendBetween } from '../meter/meter.ts';
 import { redactRecord } from '../secrets/redact.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
 import { type AgentLog, readAgentLog, readKeptLog } from './agent-log.ts';
+import type { Checkouts } from './checkouts.ts';
 import { type Command, commandsFor } from './commands.ts';
 import { continuationOf } from './night.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
@@ -42,14 +43,15 @@ export type Report = Summary &
     commands: Command[];
   };
 
-export async function buildReport(entry: Entry, now: number): Promise<Report> {
+export async function buildReport(entry: Entry, now: number, night?: Checkouts): Promise<Report> {
   if (entry.job) learnSecretsOf(entry.job);
-  const report = await gather(entry, now);
+  const report = await gather(entry, now, night);
   const continuedBy = continuationOf(entry);
-  return redactRecord(continuedBy ? { ...report, continuedBy, remedy: undefined } : report);
+  const remedy = continuedBy || report.work?.undone ? undefined : report.remedy;
+  return redactRecord({ ...report, continuedBy, remedy });
 }
 
-async function gather(entry: Entry, now: number): Promise<Report> {
+async function gather(entry: Entry, now: number, night?: Checkouts): Promise<Report> {
   const { id, job, verdict } = entry;
   const timeline = timelineOf(readEvents(id), entry, now);
   const report: Report = {
@@ -96,8 +98,12 @@ async function gather(entry: Entry, now: number): Promise<Report> {
     if (tree.noSnapshot && !run.snapshot) report.notes.push(`There is no snapshot: ${tree.noSnapshot}`);
     if (existsSync(checkoutOf(job))) {
       const running = entry.state === 'running';
-      report.work = await unlessUnreadable('the commits', () => readWork({ ...job, run }, running ? undefined : end));
+      report.work = await unlessUnreadable('the commits', () =>
+        readWork({ ...job, run }, running ? undefined : end, night),
+      );
     }
+    const strayedTo = report.work?.strayedTo;
+    if (strayedTo) report.notes.push(`The agent left ${report.branch}. Its last commit is on ${strayedTo}.`);
     const { transcript } = run.session;
     if (!existsSync(transcript))
       report.notes.push('The transcript is gone: its spend is unknown, and it cannot be resumed.');

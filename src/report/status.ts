@@ -107,7 +107,8 @@ function describeNeed({ id, state, task, outcome }: Summary): string {
 
 function describeJob(job: Summary, now: number): string {
   const { id, state, reason } = job;
-  if (state === 'waiting') return `${id} resumes at ${momentOf(job, now)}${reason ? `, because ${reason}` : ''}.`;
+  const verb = readEntry(id).job?.queue && !job.runSessionId ? 'starts' : 'resumes';
+  if (state === 'waiting') return `${id} ${verb} at ${momentOf(job, now)}${reason ? `, because ${reason}` : ''}.`;
   if (state === 'watching') return `${id} is standing by, because ${reason}.`;
   if (state === 'queued') return `${id} is queued${reason ? `: ${reason}` : ''}.`;
   if (state === 'cancelled') return `${id} ended at ${momentOf(job, now)}. ${job.outcome}`;

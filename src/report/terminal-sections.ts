@@ -60,7 +60,7 @@ const Ignored: Section = ({ work }, width, rows) =>
   listed('', work?.ignored.map(withChange) ?? [], width, Math.ceil(rows / 2));
 
 const Now: Section = ({ work }, width, rows) => {
-  if (!work?.git) return [];
+  if (!work?.git || !work.uncommitted) return [];
   const paths = work.uncommitted.map(({ path }) => path);
   const moved = {
     unmoved: [],
@@ -71,7 +71,7 @@ const Now: Section = ({ work }, width, rows) => {
     ...(paths.length > 0
       ? listed('Uncommitted as of now: ', paths, width, Math.ceil(rows / 2))
       : ['Nothing is uncommitted as of now.']),
-    ...(work.count > 0 ? moved[work.since] : []),
+    ...(work.count > 0 && work.since ? moved[work.since] : []),
   ];
 };
 
@@ -91,14 +91,17 @@ const Spend: Section = (report, width, rows) => {
 
 const Refused: Section = ({ refusals, runSessionId }, width, rows) => {
   if (refusals.length === 0) return runSessionId ? ['Nothing'] : [];
-  const shown = refusals.length > rows ? refusals.slice(0, rows - 1) : refusals;
   const explained = 2 * refusals.length <= rows;
+  const shown = explained || refusals.length < rows ? refusals : refusals.slice(0, Math.max(rows - 2, 1));
+  const refusers = refusals.map(({ by }) => REFUSERS[by]);
+  const tally = [...new Set(refusers)].map((name) => `${refusers.filter((one) => one === name).length} by ${name}`);
   return [
+    ...(explained ? [] : [fit(tally.join(', '), width)]),
     ...shown.flatMap(({ tool, input, reason, by }) => [
       fit(tool === 'Bash' ? input : `${tool} ${input}`, width),
       ...(explained ? [`  ${fit(`By ${REFUSERS[by]}: ${reason}`, width - 2)}`] : []),
     ]),
-    ...(shown.length < refusals.length ? [`and ${refusals.length - shown.length} more`] : []),
+    ...(shown.length < refusals.length && rows > 2 ? [`and ${refusals.length - shown.length} more`] : []),
   ];
 };
 

@@ -18,7 +18,8 @@ export const REFUSERS: Record<Refuser, string> = {
   'no-check': "auto mode's check",
 };
 
-export function stateOf({ state, verified, continuedBy }: Report): string {
+export function stateOf({ state, verified, continuedBy, work }: Report): string {
+  if (work?.undone) return 'Undone';
   if (continuedBy && state !== 'done') return 'Continued';
   return state === 'done' && !verified ? 'Done, unchecked' : capitalized(state);
 }
@@ -26,6 +27,7 @@ export function stateOf({ state, verified, continuedBy }: Report): string {
 export function whyOf({ state, reason, outcome, continuedBy }: Report): string {
   if (outcome !== undefined) return continuedBy ? `${outcome} Job ${continuedBy} goes on from there.` : outcome;
   if (state === 'running') return 'The agent is at work. These are the figures so far.';
+  if (state === 'queued' && reason) return `${capitalized(reason.replace(/\.$/, ''))}.`;
   return reason ? `${state === 'watching' ? 'Standing by' : capitalized(state)}: ${reason.replace(/\.$/, '')}.` : '';
 }
 
@@ -43,7 +45,8 @@ export function changesOf({ work }: Report): string {
   const parts = [
     work.count > 0 && `${count(work.count, 'commit')}, ${count(work.files.length, 'file')} (+${added} -${removed})`,
     left > 0 && `${count(left, 'file')} ${work.git ? 'uncommitted' : 'changed'}`,
-    work.undone ? 'undone' : work.mergedInto && `merged into ${work.mergedInto}`,
+    work.undone && 'undone',
+    work.mergedInto && `${work.undone ? 'but still in' : 'merged into'} ${work.mergedInto}`,
   ];
   return parts.filter(Boolean).join(', ') || (work.git ? 'No commits' : 'No changes');
 }

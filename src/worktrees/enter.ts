@@ -8,6 +8,7 @@ import { saveJob } from '../jobs/store.ts';
 import { snapshotOf } from '../snapshots/take.ts';
 import { Failure } from '../system/errors.ts';
 import { hasCommit } from '../undo/graph.ts';
+import { isUndone } from '../undo/moves.ts';
 import { checkoutAt, tipOf, withWorktree } from './make.ts';
 
 /** Makes a task's work tree, and returns the job as it works there. `after` is the job that it builds on. */
@@ -58,9 +59,16 @@ export async function switchBack(before: Job, { branch, tree }: Job, env: NodeJS
   await ask(repo, ['branch', '--delete', branch.name]);
 }
 
+/** A task that followed it would bring back the work that the user has thrown away. */
+export function refuseUndone({ id }: Job): void {
+  if (isUndone(id))
+    throw new Failure(`It builds on job ${id}, which is undone. To bring that back: overtime-ctl undo ${id} --redo`);
+}
+
 /** The user's branch as it is now, so that what they committed after adding the task is in it. */
 async function baseOf(repo: Repository, job: Job, branch: Branch, after: Job | undefined): Promise<string> {
   await confirmFree(repo, branch);
+  if (after) refuseUndone(after);
   // A job of another repository has no commit in this one.
   const earlier = after?.tree.head && (await hasCommit(repo, after.tree.head)) ? after.tree : undefined;
   const { branch: name, head } = earlier ?? job.tree;

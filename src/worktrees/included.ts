@@ -19,7 +19,7 @@ export async function includedFiles(checkout: Repository, status?: Status): Prom
 export async function copyIncluded(checkout: Repository, tree: Repository): Promise<void> {
   const files = new Set(await includedFiles(checkout));
   if (files.size === 0) return;
-  const options = { force: false, verbatimSymlinks: true, preserveTimestamps: true };
+  const options = { recursive: true, force: false, verbatimSymlinks: true, preserveTimestamps: true };
   for (const path of files) cpSync(join(checkout.top, shown(path)), join(tree.top, shown(path)), options);
   // What only an uncommitted .gitignore hides would end up in a commit here.
   for (const { path } of (await readStatus(tree)).changes) if (files.has(path)) rmSync(join(tree.top, shown(path)));

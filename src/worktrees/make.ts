@@ -30,11 +30,7 @@ export function withWorktree<T>(job: Job, env: NodeJS.ProcessEnv, work: () => Pr
 export async function checkoutAt(top: string, env: NodeJS.ProcessEnv): Promise<Repository> {
   const repo = existsSync(top) ? await locate(top, env) : undefined;
   if (repo?.top !== top) throw new Failure(`The repository ${top} is gone. Move it back, and try again.`);
-  return withoutHooks(repo);
-}
-
-/** They would run unguarded, and one that hangs or fails would cost the night. */
-export function withoutHooks(repo: Repository): Repository {
+  // Hooks would run unguarded, and one that hangs or fails would cost the night.
   return withConfig(repo, { 'core.hooksPath': '/dev/null' });
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { withLimitsOf } from '../claude/config/project-limits.ts';
 import { worktreeAround } from '../claude/sessions/find-session.ts';
 import { ask, git, locate, type Repository } from '../git/git.ts';
 import { isOwnFile, TASK_TREES } from '../git/own-files.ts';
@@ -13,11 +14,14 @@ import { quoted } from '../settings/values/typed.ts';
 import { Failure, Misuse } from '../system/errors.ts';
 import { fromHome } from '../system/paths.ts';
 import { someOf } from '../system/text.ts';
+import { refuseUndone } from './enter.ts';
 import { includedFiles } from './included.ts';
 
 /** `worktree` is for a task that is not to work in place. `branch` is a name, or true for one of overtime's choosing. */
 type Wish = { worktree?: boolean; branch?: string | true; after?: Job };
 type Planned = { job: Job; notes: string[] };
+
+const SETTINGS = '.claude/settings.json';
 
 /** Claude Code reads these from the checkout, wherever in the repository it works, and the rest is nobody's loss. */
 const NOT_MISSED = /^\.claude(\/(worktrees(\/.*)?|settings\.local\.json))?$|^CLAUDE\.local\.md$|(^|\/)\.DS_Store$/;
@@ -26,6 +30,7 @@ const NOT_MISSED = /^\.claude(\/(worktrees(\/.*)?|settings\.local\.json))?$|^CLA
 export async function planBranch(job: Job, wish: Wish): Promise<Planned> {
   const earlier = branchSoFar(job, wish);
   if (earlier) return { job: { ...job, branch: earlier }, notes: [] };
+  if (wish.after) refuseLackOf(wish.after, job, wish);
   if (!wish.worktree && (!wish.branch || isReadOnly(job))) return { job, notes: [] };
 
   const repo = job.tree.git ? await locate(job.project) : undefined;
@@ -48,7 +53,18 @@ export async function planBranch(job: Job, wish: Wish): Promise<Planned> {
   }
   await confirmCommitted(repo, job.project);
   const worktree = { path: join(homeOf(repo.top), TASK_TREES + job.id), checkout: repo.top };
-  return { job: { ...job, branch: { ...branch, worktree } }, notes: await lacking(repo) };
+  const launch = withLimitsOf(job.project, join(worktree.path, relative(repo.top, job.project)), job.setup.launch);
+  const notes = await lacking(repo);
+  return { job: { ...job, setup: { ...job.setup, launch }, branch: { ...branch, worktree } }, notes };
+}
+
+function refuseLackOf(after: Job, job: Job, { worktree }: Wish): void {
+  refuseUndone(after);
+  if (!worktree && after.branch?.worktree?.checkout === job.tree.top) {
+    throw new Misuse(
+      `Job ${after.id} works on a branch of its own, which your checkout will not have. Leave out --here, or --after.`,
+    );
+  }
 }
 
 /** A conversation keeps the branch that it is on, and a new time for a job keeps the branch that it was promised. */
@@ -106,7 +122,9 @@ async function lacking(repo: Repository): Promise<string[]> {
     someOf([...new Set(paths)].filter((path) => !NOT_MISSED.test(path) && !isOwnFile(path)).map(shown), 5);
   const uncommitted = missed(status.changes.map(({ path }) => path));
   const isSecret = (path: string): number => Number(/(^|\/)\.env/.test(path));
-  const ignored = missed(status.ignored.filter((path) => !copied.has(path)).sort((a, b) => isSecret(b) - isSecret(a)));
+  const hasSettings = status.ignored.includes('.claude') && existsSync(join(repo.top, SETTINGS));
+  const uncopied = [...status.ignored, ...(hasSettings ? [SETTINGS] : [])].filter((path) => !copied.has(path));
+  const ignored = missed(uncopied.sort((a, b) => isSecret(b) - isSecret(a)));
   return [
     uncommitted && `Its work tree will lack your uncommitted work: ${uncommitted}. Commit it first, or use --here.`,
     ignored && `Its work tree will lack what git ignores: ${ignored}. List what it needs in .worktreeinclude.`,

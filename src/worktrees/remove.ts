@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { openSessions } from '../claude/sessions/registry.ts';
-import { ask, git, type Repository } from '../git/git.ts';
+import { ask, type Repository } from '../git/git.ts';
 import { AGENT_LOG } from '../git/own-files.ts';
-import { lookAt, shown } from '../git/paths.ts';
+import { lookAt } from '../git/paths.ts';
 import { liveJobs } from '../jobs/store.ts';
 import { redact } from '../secrets/redact.ts';
 import { jobDir, jobFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
 import { checkoutAt, tipOf } from './make.ts';
+import { branchTips, holdsCopy } from './merged.ts';
 import { unregister, type Worktree } from './register.ts';
 import { unsavedIn } from './unsaved.ts';
 
@@ -37,16 +38,22 @@ export async function removeWorktree(worktree: Worktree, env: NodeJS.ProcessEnv)
   return undefined;
 }
 
-/** Of these work trees of one checkout, those whose commits are all on the branch that they started from. */
+/** Of these work trees of one checkout, those whose work is all on the branch that they started from. */
 export async function mergedAmong(checkout: Repository, trees: Worktree[]): Promise<Worktree[]> {
+  const tips = await branchTips(checkout);
   const merged: Worktree[] = [];
   for (const from of new Set(trees.map((tree) => tree.from))) {
-    const into = (from && (await tipOf(checkout, from))) || 'HEAD';
-    const format = '--format=%(refname:lstrip=2) %(objectname)';
-    const lines = shown(await git(checkout, ['for-each-ref', format, `--merged=${into}`, 'refs/heads'])).split('\n');
-    const tips = new Map(lines.map((line) => line.split(' ') as [string, string]));
-    // A branch with no commits counts as merged for git, but its task may be waiting for a reply.
-    merged.push(...trees.filter((tree) => tree.from === from && (tips.get(tree.branch) ?? tree.base) !== tree.base));
+    const into = tips.get(from ?? '') ?? (await ask(checkout, ['rev-parse', '--verify', 'HEAD']));
+    if (!into) continue;
+    const ancestors = await branchTips(checkout, into);
+    const isMerged = async ({ branch, base }: Worktree): Promise<boolean> => {
+      const tip = tips.get(branch) ?? base;
+      // A branch with no commits counts as merged for git, but its task may be waiting for a reply.
+      return tip !== base && (ancestors.has(branch) || holdsCopy(checkout, into, base, tip));
+    };
+    const alike = trees.filter((tree) => tree.from === from);
+    const answers = await Promise.all(alike.map(isMerged));
+    merged.push(...alike.filter((_, index) => answers[index]));
   }
   return merged;
 }

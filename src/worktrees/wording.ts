@@ -16,5 +16,5 @@ export function branchRule({ branch }: Job): string | undefined {
   if (!branch) return undefined;
   const stay = `Stay on the branch ${branch.name}, and move no other. The user will review and merge it.`;
   if (!branch.worktree) return stay;
-  return `${stay} This is a work tree of your own, which began without ignored files: install the project's dependencies here if you need them. Change nothing in the user's checkout, ${branch.worktree.checkout}, outside it.`;
+  return `${stay} This is a work tree of your own, which began without ignored files: install the project's dependencies here if you need them. Change nothing in the user's checkout, ${branch.worktree.checkout}, outside it. Do not use git stash, which the two share.`;
 }

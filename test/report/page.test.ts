@@ -129,3 +129,23 @@ test('a wait that is not drawn to scale is marked, and refusals are counted by w
     /1 by the guard, 2 by Claude Code's permissions.*By Claude Code's permissions: Reason of rule/s,
   );
 });
+
+test('the labels of the time axis stay apart, in a night of any length and on any screen', async (context) => {
+  const { box, job, jobFile, rewrite } = await morning(context, { commits: 1 });
+  const { page } = await browse(context, box, '/dev/null');
+  rewrite({}, { state: 'done', reason: 'Finished.' });
+  for (const seconds of [8, 17, 44, 130, 9 * 3600, 50 * 3600]) {
+    rmSync(jobFile('events.jsonl'));
+    recordEvent(job.id, { type: 'run', attempt: 1, sessionId: 's' }, job.run.endedAt - seconds * 1000);
+    await page.goto(`file://${(await box.json(['report', '--all', '--html'])).path}`);
+    for (const width of [360, 760, 1100]) {
+      await page.setViewportSize({ width, height: 740 });
+      const boxes = await page
+        .locator('.axis text:visible')
+        .evaluateAll((all) => all.map((label) => label.getBoundingClientRect().toJSON()));
+      const gaps = boxes.slice(1).map(({ left }, index) => left - boxes[index].right);
+      expect(gaps.length, `${seconds} s, ${width} px`).toBeGreaterThan(0);
+      expect(Math.min(...gaps), `${seconds} s, ${width} px`).toBeGreaterThan(4);
+    }
+  }
+});

@@ -2,13 +2,18 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { branchCommands } from '../../src/jobs/branch.ts';
-import { saveJob } from '../../src/jobs/store.ts';
+import { readEntry, saveJob } from '../../src/jobs/store.ts';
+import { tallyOf } from '../../src/report/night.ts';
+import { buildReport } from '../../src/report/report.ts';
+import { changesOf } from '../../src/report/wording.ts';
 import { entryToUndo } from '../../src/undo/choose.ts';
 import { enterWorktree } from '../../src/worktrees/enter.ts';
 import { unregister } from '../../src/worktrees/register.ts';
 import { tasks } from './rig.ts';
 
 const CHECKOUT = 'git status --porcelain; git symbolic-ref HEAD; git rev-parse HEAD; git stash list; git ls-files -s';
+const reportOf = ({ id }) => buildReport(readEntry(id), Date.now());
+const commandOf = async (job, wanted) => (await reportOf(job)).commands.find(({ name }) => name === wanted)?.steps[0];
 
 test('a task starts from the branch it was added on, with what .worktreeinclude names, and says what it lacks', async (context) => {
   const { box, sh, plan, run, task } = tasks(context, { projectName: "Ann's app" });
@@ -107,8 +112,12 @@ test("undo takes a task's tree and branch away, redo brings them back, and what 
   sh('git merge -q overtime-one');
   expect(await left([job])).toEqual([]);
   sh('git branch -d overtime-one');
-  sh(/merge it again: (.*)/.exec(await undo(job))[1]);
+  const [, mergeAgain] = /merge it again: (.*)/.exec(await undo(job));
+  expect(changesOf(await reportOf(job))).toMatch(/undone, but still in main$/);
+  sh(mergeAgain);
   expect(sh('ls')).toBe('README.md\ndraft');
+  expect(changesOf(await reportOf(job))).toMatch(/undone$/);
+  expect(tallyOf([readEntry(job.id)])).toBe('1 undone');
 });
 
 test('a work tree that a crash left half made is finished', async (context) => {
@@ -119,4 +128,40 @@ test('a work tree that a crash left half made is finished', async (context) => {
   sh('rm README.md; cd "$(git rev-parse --git-dir)"; mv index index.lock', tree.top);
   await enterWorktree({ ...job, branch }, box.env);
   expect(sh('git status --porcelain; ls', tree.top)).toBe('README.md');
+});
+
+test('a squashed task counts as merged, and its undo says what stays', async (context) => {
+  const { sh, task, undo, left } = tasks(context);
+  const jobs = [
+    await task('one', 'echo 1 > a; commit A; echo 2 >> a; commit B'),
+    await task('two', 'echo 1 > b; commit B'),
+  ];
+  sh('echo mine > c; commit Mine; git merge -q --squash overtime-one 2>&1; commit Squashed');
+  expect(await left(jobs)).toEqual(['two']);
+  expect([await commandOf(jobs[0], 'merge'), await commandOf(jobs[1], 'merge')]).toEqual([
+    undefined,
+    expect.any(String),
+  ]);
+  const [, revert] = /main keeps the copy.*: (.*)/.exec(await undo(jobs[0]));
+  expect(changesOf(await reportOf(jobs[0]))).toMatch(/undone, but still in main$/);
+  expect(sh(`${revert}; ls`)).toBe('README.md\nc');
+});
+
+test('the merge that is offered holds all of the work, wherever the agent left it, and never a secret', async (context) => {
+  const { sh, task } = tasks(context);
+  const strayed = await task('one', 'echo 1 > a; commit A; git switch -qc fix/b; echo 1 > b; commit B');
+  expect((await reportOf(strayed)).notes).toContain('The agent left overtime-one. Its last commit is on fix/b.');
+  expect(sh(`${await commandOf(strayed, 'merge')} -q; ls`)).toBe('README.md\na\nb');
+  const leaky = await task('two', 'echo A=1 > .env; commit Env');
+  expect([await commandOf(leaky, 'review'), await commandOf(leaky, 'merge')]).toEqual([expect.any(String), undefined]);
+});
+
+test('a task follows no job whose work it would lack, or that is undone', async (context) => {
+  const { plan, run, task, undo } = tasks(context);
+  const after = await task('one', 'echo 1 > a; commit A');
+  await expect(plan('two', { after })).rejects.toThrow('Leave out --here, or --after');
+  const { job } = await plan('two', { worktree: true, after });
+  await undo(after);
+  await expect(run(job, 'true', after)).rejects.toThrow('job one, which is undone');
+  await expect(plan('three', { worktree: true, after })).rejects.toThrow('job one, which is undone');
 });

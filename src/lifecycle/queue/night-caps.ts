@@ -1,8 +1,10 @@
+import { budgetReached, reserveReached } from '../../jobs/decide/caps.ts';
 import { underCapsOf } from '../../jobs/decide/night.ts';
 import { isTask, type Task } from '../../jobs/decide/turn.ts';
 import type { Job, Run } from '../../jobs/job.ts';
 import { allEntries } from '../../jobs/store.ts';
 import { meter } from '../../meter/meter.ts';
+import { readWindows } from '../../usage/windows.ts';
 
 /** A task under its night's caps as they stand now. Any other job is as it was. */
 export function underNightCaps(job: Job): Job {
@@ -14,6 +16,14 @@ export function underNightCaps(job: Job): Job {
   if (!job.queue.budget) return capped;
   const runs = night.flatMap(({ run }) => run ?? []);
   return { ...capped, queue: { ...job.queue, spent: spentBy(runs, job.run) } };
+}
+
+/** The cap of its night that is reached already, for a task that has yet to run. */
+export function nightCapOn(job: Job, now: number): string | undefined {
+  if (!isTask(job)) return undefined;
+  const task = underNightCaps(job);
+  const windows = task.setup.billing === 'subscription' ? readWindows(now) : {};
+  return budgetReached(task, { usd: 0, tokens: 0 }) ?? reserveReached(task, windows);
 }
 
 /** A reply goes on in the same transcript, so each run counts up to where the next began. */

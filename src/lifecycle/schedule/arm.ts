@@ -30,7 +30,8 @@ import { preflight } from './preflight.ts';
 //   makes it the session's job             waits while it is `confirming`
 //   replies                                owes the user a notification of the end
 
-export type Scheduled = Omit<Draft, 'env'> & { hold?: Hold; replaced?: string; dryRun?: boolean };
+/** `capped` names the night's cap that keeps a task from starting. */
+export type Scheduled = Omit<Draft, 'env'> & { hold?: Hold; replaced?: string; dryRun?: boolean; capped?: string };
 
 const CHECK_PATIENCE = 20 * SECOND;
 

@@ -34,7 +34,7 @@ export function optionsOf(job: Job, start: number): Partial<JobRequest> {
     task: task.given ? task.text : undefined,
     until: until > start ? until : undefined,
     namedBudget: terms.namedBudget,
-    ...{ verify, fallbackModel, allow, confine, writable },
+    ...{ verify, fallbackModel, allow, confine, writable, lid: terms.lid },
     ...{ reserve, onFailure, sandbox, budgets: budgets.length > 0 ? budgets : undefined },
   };
 }

@@ -1,4 +1,5 @@
 import { claudeDir } from '../../claude/config/folders.ts';
+import { recallSecrets } from '../../jobs/blanking.ts';
 import { ownBranchName } from '../../jobs/branch.ts';
 import { currentSession, type Job } from '../../jobs/job.ts';
 import { addReply, readReplies, storeReply } from '../../jobs/replies.ts';
@@ -11,6 +12,7 @@ import { Failure } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
 import { withWorktree } from '../../worktrees/make.ts';
+import { nightCapOn } from '../queue/night-caps.ts';
 import type { Scheduled } from './arm.ts';
 import { optionsOf, scheduleJob } from './schedule.ts';
 
@@ -31,6 +33,8 @@ export async function startJob({ id, state, verdict }: Entry): Promise<Scheduled
 export async function startAgain(job: Job, reply?: string): Promise<Scheduled> {
   const now = Date.now();
   const notes = adoptEnvironment(job);
+  // The conversation still holds them, and the agent may repeat one.
+  recallSecrets(job.id);
   const live = { permissionMode: job.setup.permissionMode };
   const options = { ...optionsOf(job, now), branch: branchWishOf(job) };
   const request = { ...options, session: currentSession(job), origin: job.origin, when: now, live };
@@ -40,7 +44,7 @@ export async function startAgain(job: Job, reply?: string): Promise<Scheduled> {
     return { ...draft, ...inWorktreeOf(job, draft), continues: job.id };
   };
   const scheduled = await withWorktree(job, process.env, () => scheduleJob(request, false, amend));
-  return { ...scheduled, notes: [...notes, ...scheduled.notes] };
+  return { ...scheduled, notes: [...notes, ...scheduled.notes], capped: nightCapOn(scheduled.job, now) };
 }
 
 /** A branch that has been made comes with the conversation. */

@@ -5,11 +5,12 @@ import type { Span } from '../timeline.ts';
 export type Axis = { from: number; to: number; x: (at: number) => number; ticks: { at: number; label: string }[] };
 
 const STEPS = [
-  ...[1, 2, 5, 15, 30].map((n) => n * SECOND),
+  ...[1, 2, 3, 5, 10, 15, 30].map((n) => n * SECOND),
   ...[1, 2, 5, 15, 30].map((n) => n * MINUTE),
   ...[1, 2, 3, 6, 12].map((n) => n * HOUR),
 ];
-const MOST_TICKS = 9;
+/** A label with seconds or a weekday is half as long again as one without. */
+const MOST_TICKS = { short: 9, long: 6 };
 /** Room for two labels. */
 const SHORTEST = 3 * SECOND;
 
@@ -27,8 +28,9 @@ export function axisOf(spans: Span[]): Axis {
   const to = Math.max(from + SHORTEST, Math.min(end, last + margin));
   const x = (at: number): number => Math.round(Math.min(Math.max((at - from) / (to - from), 0), 1) * 10_000) / 100;
 
-  const least = (to - from) / MOST_TICKS;
-  const step = STEPS.find((size) => size >= least) ?? Math.ceil(least / DAY) * DAY;
+  const fits = (size: number): boolean =>
+    (to - from) / size <= MOST_TICKS[size < MINUTE || size >= 6 * HOUR ? 'long' : 'short'];
+  const step = STEPS.find(fits) ?? Math.ceil((to - from) / MOST_TICKS.long / DAY) * DAY;
   const offset = new Date(from).getTimezoneOffset() * MINUTE;
   const ticks: Axis['ticks'] = [];
   for (let at = Math.ceil((from - offset) / step) * step + offset; at <= to; at += step) {

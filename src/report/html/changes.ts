@@ -1,9 +1,9 @@
 import { readDiffs } from '../../git/diffs.ts';
-import { locate } from '../../git/git.ts';
 import type { Commit, FileChange } from '../../git/history.ts';
 import type { Job } from '../../jobs/job.ts';
 import { formatClock } from '../../system/clock.ts';
 import { clip, count } from '../../system/text.ts';
+import { checkouts } from '../checkouts.ts';
 import { type LeftOver, readLeftOver } from '../left-over.ts';
 import type { Report } from '../report.ts';
 import { linesOf } from '../wording.ts';
@@ -17,9 +17,14 @@ const MOST_FILES = 40;
 const KINDS: Record<string, string> = { '+': 'add', '-': 'del', '@': 'hunk' };
 
 /** The job's commits and what it left uncommitted, with their diffs. `among` jobs share the page. */
-export async function changeLists({ id, work, asOf }: Report, job: Job | undefined, among = 1): Promise<Content> {
+export async function changeLists(
+  { id, work, asOf }: Report,
+  job: Job | undefined,
+  among = 1,
+  { repository } = checkouts(),
+): Promise<Content> {
   if (!work || !job) return undefined;
-  const repo = work.commits.length > 0 && (await locate(work.top));
+  const repo = work.commits.length > 0 && (await repository({ top: work.top, env: process.env }));
   const [diffs, left] = await Promise.all([
     repo ? readDiffs(repo, work.commits) : new Map(),
     work.outsideCommits.length > 0 ? readLeftOver(job) : [],
@@ -50,7 +55,9 @@ function commitList(work: Work, diffs: Map<string, string[]>, share: number, now
   if (commits.length === 0) return undefined;
   const aside = [
     work.count > commits.length && `The last ${commits.length} of ${work.count}. `,
-    { unmoved: '', 'built on': 'Later commits are left out.', elsewhere: 'HEAD no longer holds them.' }[work.since],
+    { unmoved: '', 'built on': 'Later commits are left out.', elsewhere: 'HEAD no longer holds them.' }[
+      work.since ?? 'unmoved'
+    ],
   ];
   const rows = commits.map((commit) => row(commit, diffs.get(commit.sha) ?? [], share, now));
   return html`<section><h2>Commits <small>${aside}</small></h2><div class="card commits">${rows}</div></section>`;

@@ -9,7 +9,8 @@ import { type Content, html } from './markup.ts';
 const OUTPUT_LINES = 12;
 
 /** The class that colours a job. Only a checked job is green. */
-export function toneOf({ state, verified, continuedBy }: Report): string {
+export function toneOf({ state, verified, continuedBy, work }: Report): string {
+  if (work?.undone) return 'undone';
   if (state === 'done') return verified ? 'checked' : 'unchecked';
   return continuedBy ? 'continued' : state;
 }

@@ -4,6 +4,7 @@ import { formatDollars } from '../../settings/values/amount.ts';
 import { stateFile } from '../../state/paths.ts';
 import { formatSpan } from '../../system/clock.ts';
 import { capitalized, count, oneLine } from '../../system/text.ts';
+import { type Checkouts, checkouts } from '../checkouts.ts';
 import { briefCommands, GROUPS, leakWarnings, type NightReport, NO_JOBS } from '../night-report.ts';
 import type { Report } from '../report.ts';
 import { changesOf, timeIn } from '../wording.ts';
@@ -18,9 +19,10 @@ import { ignoredFiles, lastMessage, refused, wholeTask } from './sections.ts';
 export async function writeNightPage(night: NightReport, entries: Entry[]): Promise<string> {
   const { jobs, summary, commits, spend, asOf } = night;
   const ran = jobs.filter(({ work }) => work).length;
+  const shared = checkouts();
   const sections = GROUPS.map(async ([group, title]) => {
     const members = jobs.filter((job) => job.group === group);
-    const cards = members.map((report) => card(report, entries.find(({ id }) => id === report.id)?.job, ran));
+    const cards = members.map((report) => card(report, entries.find(({ id }) => id === report.id)?.job, ran, shared));
     return cards.length > 0 && html`<section><h2>${title}</h2>${await Promise.all(cards)}</section>`;
   });
   const chart = nightChart(jobs);
@@ -45,7 +47,7 @@ ${leakWarnings(night).map(alert)}
 }
 
 /** `among` is how many jobs share the page's lines of diff. */
-async function card(report: Report, job: Job | undefined, among: number): Promise<Content> {
+async function card(report: Report, job: Job | undefined, among: number, shared: Checkouts): Promise<Content> {
   const { id, task, spend, spans, work } = report;
   const worked = timeIn(spans, 'run');
   const figures = [changesOf(report), worked > 0 && `worked ${formatSpan(worked)}`, spend && formatDollars(spend.usd)];
@@ -53,7 +55,7 @@ async function card(report: Report, job: Job | undefined, among: number): Promis
   const more = [
     lastMessage(report),
     wholeTask(report),
-    await changeLists(report, job, among),
+    await changeLists(report, job, among, shared),
     ignoredFiles(report),
     refused(report),
     command({ label: 'Its own page, with plots and its log', steps: [`overtime-ctl report ${id} --html`] }),

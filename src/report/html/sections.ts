@@ -43,7 +43,7 @@ export function refused({ refusals, asOf }: Report): Content {
 }
 
 export function uncommitted({ work, asOf }: Report): Content {
-  if (!work?.uncommitted.length) return undefined;
+  if (!work?.uncommitted?.length) return undefined;
   const rows = list(
     work.uncommitted,
     6,

@@ -42,7 +42,7 @@ a:focus-visible { outline-offset: 2px }
 .failed { --tone: var(--bad) }
 .waiting, .watching, .running { --tone: var(--accent) }
 .state.checked::before { content: "✓ " }
-.state:is(.unchecked, .queued, .waiting, .watching, .continued, .cancelled, .superseded) { background: none; color: var(--tone) }
+.state:is(.unchecked, .queued, .waiting, .watching, .continued, .undone, .cancelled, .superseded) { background: none; color: var(--tone) }
 .state.unchecked { border-style: dashed; color: var(--ink) }
 .verdict { margin-top: 16px; padding: 14px 18px; border: 1px solid var(--tone); border-radius: 12px; background: color-mix(in srgb, var(--tone) 7%, var(--card)) }
 .verdict.unchecked { border-style: dashed; background: none }
@@ -160,6 +160,7 @@ time, .counts, .usd { flex: none; white-space: nowrap; font-size: 12.5px }
 .log h3 { font-size: 13px }
 .log * + h3 { margin-top: 14px }
 
+@media (max-width: 900px) { .rack .wide { display: none } }
 @media (max-width: 720px) {
   body { padding: 24px 16px }
   h1 { font-size: 22px }
