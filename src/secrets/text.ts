@@ -1,8 +1,15 @@
 import { findKnown, type Sighting } from './known.ts';
 import { hasRandomPart, isMadeUp, isMixed, isOpaque, isPlaceholder } from './values.ts';
 
-/** The group `secret` is the secret. Every repeat is bounded or ends the match, so that a search takes linear time. */
-type Rule = { pattern: RegExp; judge: (groups: Record<string, string>) => 'likely' | 'possible' | undefined };
+/**
+ * The group `secret` is the secret. Every repeat is bounded or ends the match, so that a search takes linear time.
+ * `needs` is a part of every match, which spares most texts the cost of compiling and running a large pattern.
+ */
+type Rule = {
+  pattern: RegExp;
+  needs?: RegExp;
+  judge: (groups: Record<string, string>) => 'likely' | 'possible' | undefined;
+};
 
 /** Formats that their issuers made recognisable. */
 const ISSUED = [
@@ -27,6 +34,7 @@ const LEAD = String.raw`\s(?:-u|--user) ["']?[\w.@-]{1,64}:|mysql\w{0,8} [^\n]{0
 /** Lower-case words, perhaps numbered, as in `k8s-db-creds-v2`. */
 const WORDS = /^(?:[a-z]{1,12}\d{0,2}[a-z]?[_./-]){2,8}[a-z]{1,12}\d{0,2}$/;
 const NAME = `(?:(?<password>${PASSWORD})|${KEY}|${SUFFIXED_KEY})(?:[_-]?(?:base|value|prod|live|\\d))?`;
+const IN_EVERY_NAME = /pass|pwd|secret|token|credential|key/i;
 const VALUE = '(?<quote>\\\\?["\'`])?(?<secret>[^\\s"\'`\\\\,;]{6,})';
 const LOCAL_HOST =
   /^([^.]*|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal|(.*\.)?(example(\.\w+)?|test|localhost|invalid))$/i;
@@ -39,6 +47,7 @@ let rules: Rule[] | undefined;
 const makeRules = (): Rule[] => [
   {
     pattern: new RegExp(`(?:\\b|(?<=\\\\[nt]))(?<secret>${ISSUED})`, 'dg'),
+    needs: /[\w-]{13}|glc_|ops_ey/,
     judge: ({ secret = '' }) => (isMadeUp(secret) ? 'possible' : 'likely'),
   },
   {
@@ -75,6 +84,7 @@ const makeRules = (): Rule[] => [
   },
   {
     pattern: new RegExp(`${NAME}\\\\?["']?\\]?[ \\t]{0,40}(?::=|=>|[:=])[ \\t]{0,40}${VALUE}`, 'dgi'),
+    needs: IN_EVERY_NAME,
     judge: ({ password, quote, secret = '' }) => {
       if (isPlaceholder(secret) || REFERENCE.test(secret) || (!quote && CODE.test(secret))) return undefined;
       if ((isOpaque(secret) && !WORDS.test(secret)) || (password && secret.length >= 8 && isMixed(secret)))
@@ -85,6 +95,7 @@ const makeRules = (): Rule[] => [
   {
     // So loose a label counts only before a value that nobody would have typed.
     pattern: new RegExp(`(?:(?:${NAME}|${A_KEY}(?<=[a-z]key)|"auth)${GLUE}|${LEAD})(?<secret>[\\w+/=.~-]{16,})`, 'dgi'),
+    needs: new RegExp(`${IN_EVERY_NAME.source}|auth|-u|mysql|sig|://`, 'i'),
     judge: ({ secret = '' }) =>
       isMixed(secret) && hasRandomPart(secret) && !isPlaceholder(secret) && !REFERENCE.test(secret)
         ? 'likely'
@@ -93,6 +104,7 @@ const makeRules = (): Rule[] => [
   {
     // As people write it in a prompt or pass it to a program: "the password is …", `--token …`.
     pattern: new RegExp(`${NAME}\\*{0,2}(?: is:?)? ${VALUE}`, 'dgi'),
+    needs: IN_EVERY_NAME,
     judge: ({ password, secret = '' }) => {
       if (isPlaceholder(secret) || REFERENCE.test(secret) || CODE.test(secret)) return undefined;
       return isOpaque(secret) || (isMixed(secret) && (password || secret.length >= 16)) ? 'possible' : undefined;
@@ -114,7 +126,8 @@ export function* findSecrets(text: string): Generator<Sighting> {
 
 export function* findByForm(text: string): Generator<Sighting> {
   rules ??= makeRules();
-  for (const { pattern, judge } of rules) {
+  for (const { pattern, needs, judge } of rules) {
+    if (needs && !needs.test(text)) continue;
     for (const { groups = {}, indices } of text.matchAll(pattern)) {
       const certainty = judge(groups);
       const [start = 0, end = 0] = indices?.groups?.secret ?? [];

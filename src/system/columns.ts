@@ -1,4 +1,3 @@
-import stringWidth from 'fast-string-width';
 import { wrapAnsi } from 'fast-wrap-ansi';
 import { oneLine } from './text.ts';
 
@@ -29,22 +28,4 @@ export function beside(label: string, indent: number, lines: string[]): string[]
 
 export function fit(text: string, width: number): string {
   return wrap(text, width, 1).join('');
-}
-
-/** Rows as left-aligned columns. */
-export function table(rows: string[][]): string {
-  const widths = columnWidths(rows);
-  const line = (row: string[]): string =>
-    row.map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell))).join('  ');
-  return rows.map((row) => line(row).trimEnd()).join('\n');
-}
-
-export function columnWidths(rows: string[][]): number[] {
-  const widths: number[] = [];
-  for (const row of rows) {
-    row.forEach((cell, column) => {
-      widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
-    });
-  }
-  return widths;
 }

@@ -1,10 +1,15 @@
+import { appendFileSync } from 'node:fs';
 import { inMilliseconds, race } from '../race.mjs';
+
+/** A real session records how it is billed. */
+const ROUTE = { type: 'api-request-route', provider: 'customEndpoint', credential: 'login' };
 
 /** What a user waits for at bedtime, on real systemd, with the check under it. */
 export async function measure(bench) {
   const cells = [];
   for (const [column, bytes] of Object.entries({ '0.1 MB': 1e5, '100 MB': 1e8 })) {
-    const { box, ctl, slash, verb } = await bench.machine({ systemd: true, bytes });
+    const { box, ctl, session, slash, verb } = await bench.machine({ systemd: true, bytes });
+    appendFileSync(session.transcript, `${JSON.stringify(ROUTE)}\n`);
     const limit = '≤ 500';
     const withdraw = () => ctl('cancel', '--all');
     const newest = async () => JSON.parse(await ctl('list', '--json'))[0].id;

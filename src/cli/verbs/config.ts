@@ -4,8 +4,8 @@ import { type Survey, settingsFolder, surveySettings } from '../../settings/load
 import { formatSetting, KEYS, type Key, keyFor, parseKey } from '../../settings/table.ts';
 import { nearest } from '../../settings/values/nearest.ts';
 import { quoted } from '../../settings/values/typed.ts';
-import { table } from '../../system/columns.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
+import { table } from '../../system/table.ts';
 import { oneLine, printable } from '../../system/text.ts';
 import { print, show } from '../output.ts';
 

@@ -7,7 +7,7 @@ import { describeState } from '../../jobs/outcome.ts';
 import { whyStopped } from '../../jobs/parking.ts';
 import { allEntries, type Entry } from '../../jobs/store.ts';
 import { momentOf, summarize } from '../../jobs/summary.ts';
-import { table } from '../../system/columns.ts';
+import { table } from '../../system/table.ts';
 import { clip, oneLine } from '../../system/text.ts';
 import { show } from '../output.ts';
 

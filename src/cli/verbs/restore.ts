@@ -12,10 +12,10 @@ import { type Restored, restoreSnapshot } from '../../snapshots/restore.ts';
 import { isOwnGit } from '../../snapshots/store/survey.ts';
 import { listSnapshots, type Snapshot } from '../../snapshots/store.ts';
 import { formatMoment } from '../../system/clock.ts';
-import { table } from '../../system/columns.ts';
 import { Failure, Misuse, messageOf } from '../../system/errors.ts';
 import { listDir, makePrivateDir } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
+import { table } from '../../system/table.ts';
 import { count, oneLine, printable } from '../../system/text.ts';
 import { show } from '../output.ts';
 

@@ -7,8 +7,8 @@ import { meter, type Spend } from '../../meter/meter.ts';
 import type { Totals } from '../../meter/prices.ts';
 import { loadSettings } from '../../settings/load.ts';
 import { formatDollars, formatTokens } from '../../settings/values/amount.ts';
-import { columnWidths, table } from '../../system/columns.ts';
 import { Failure } from '../../system/errors.ts';
+import { columnWidths, table } from '../../system/table.ts';
 import { count, oneLine } from '../../system/text.ts';
 import { show } from '../output.ts';
 

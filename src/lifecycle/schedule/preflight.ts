@@ -14,10 +14,18 @@ import { oneLine } from '../../system/text.ts';
  * has. Throws a Failure with the fix.
  */
 export async function preflight(job: Job, env: NodeJS.ProcessEnv): Promise<void> {
-  const { project, setup, terms } = job;
-  enterProject(project);
-  const { claude, billing } = setup;
+  enterProject(job.project);
+  // Side by side, since the user is waiting.
+  for (const result of await Promise.allSettled([tryLogin(job, env), tryGuards(job, env)]))
+    if (result.status === 'rejected') throw result.reason;
+}
+
+async function tryLogin({ project, setup: { claude, billing } }: Job, env: NodeJS.ProcessEnv): Promise<void> {
   if (!(await canLogIn(billing, { claude, cwd: project, env }))) throw new Failure(loginAdvice(billing));
+}
+
+async function tryGuards(job: Job, env: NodeJS.ProcessEnv): Promise<void> {
+  const { project, terms } = job;
   await pushBlockEnv(project, env);
   if (terms.sandbox && process.platform === 'linux') await trySandbox(env);
   makeWritableFolders(terms.writable);
