@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isNotificationPending } from '../../jobs/notification.ts';
-import { isParked } from '../../jobs/parking.ts';
+import { isParked, whyStopped } from '../../jobs/parking.ts';
 import { hasEnded, isFromNewerVersion, jobIds, readEntry } from '../../jobs/store.ts';
 import type { FinalState } from '../../jobs/verdict.ts';
 import { armedJobs, looksArmed } from '../../schedulers/health.ts';
@@ -45,7 +45,8 @@ export function findChores(now: number, thorough: boolean): Chore[] {
     }
   });
   const leads = (id: string): boolean => !parked.has(id) && readEntry(id).job?.queue !== undefined;
-  if (parked.size > 0 && (thorough || ![...live].some(leads))) chores.push({ do: 'pass-turn' });
+  const isStranded = (): boolean => [...parked].some((id) => !whyStopped(id)) && ![...live].some(leads);
+  if (parked.size > 0 && (thorough || isStranded())) chores.push({ do: 'pass-turn' });
   if (!existsSync(stateDir())) return chores;
 
   const isDue = (stamp: string): boolean => now - changedAt(stamp) >= DAY;
