@@ -8,11 +8,17 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const hooksIn = (folder, prefix) =>
   readdirSync(`src/hooks/${folder}`).map((file) => [prefix + basename(file, '.ts'), `src/hooks/${folder}/${file}`]);
-const hooks = [...hooksIn('session', ''), ...hooksIn('run', 'run-'), ['status-line', 'src/status-line/status-line.ts']];
+const hooks = [
+  ...hooksIn('session', ''),
+  ...hooksIn('run', 'run-'),
+  ...hooksIn('module', 'module-'),
+  ['status-line', 'src/status-line/status-line.ts'],
+];
 
 /** These hold all that they import, so a step that runs for hours keeps its version when the package is replaced. */
 const PARTS = {
   'src/cli/all-verbs.ts': 'all-verbs.cjs',
+  'src/hooks/slash/overtime-command.ts': 'overtime-command.cjs',
   'src/lifecycle/end/sweep.ts': 'sweep.cjs',
   'src/lifecycle/on-limit/subagent-limit.ts': 'subagent-limit.cjs',
   'src/schedulers/choose.ts': 'schedulers.cjs',
@@ -50,6 +56,8 @@ const starter = (hook) => `
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   bundle({ entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.cjs', plugins: [withoutParts] }),
+  // Claude Code reads the module's source before it runs it, so that stays plain.
+  build({ entryPoints: ['src/module/register.ts'], outfile: 'dist/module.js', bundle: true, format: 'esm' }),
   ...Object.entries(PARTS).map(([source, part]) => bundle({ entryPoints: [source], outfile: `dist/${part}` })),
   ...hooks.flatMap(([hook, source]) => [
     bundle({ entryPoints: [source], outfile: `dist/hook-${hook}.bundle.cjs`, plugins: [withoutParts] }),

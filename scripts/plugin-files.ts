@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { description, license, version } from '../package.json';
-import { PLUGIN_NAME } from '../src/claude/config/plugin.ts';
-import { commandFile, SLASH_COMMANDS } from '../src/claude/config/slash-commands.ts';
+import { PLUGIN_NAME, SLASH_COMMANDS } from '../src/claude/config/command-list.ts';
+import { commandFile } from '../src/claude/config/slash-commands.ts';
 import { hookGroups } from '../src/install/hook-command.ts';
 
 /** The generated files of the plugin and its marketplace, by their paths in the repository. */
@@ -18,7 +19,12 @@ export function pluginFiles(): Record<string, string> {
       plugins: [{ name: PLUGIN_NAME, source: './plugin', description }],
     }),
     'plugin/.claude-plugin/plugin.json': json({ name: PLUGIN_NAME, version, description, author, license }),
-    'plugin/hooks/hooks.json': json({ hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])) }),
+    'plugin/hooks/hooks.json': json({
+      modules: ['./module.js'],
+      hooks: Object.fromEntries(groups.map(([event, group]) => [event, [group]])),
+    }),
+    // Claude Code loads no module through a link that leaves the plugin's folder.
+    'plugin/hooks/module.js': readFileSync('dist/module.js', 'utf8'),
     ...Object.fromEntries(commands),
   };
 }

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { build } from 'esbuild';
 
 process.chdir(dirname(import.meta.dirname));
+await import('./build.mjs');
 
 const { outputFiles } = await build({
   entryPoints: ['scripts/plugin-files.ts'],

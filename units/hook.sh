@@ -7,6 +7,14 @@ overtime_session=$overtime_state/sessions/$CLAUDE_CODE_SESSION_ID
 # A run brings hooks of its own.
 [ -z "$OVERTIME_JOB" ] || return 0
 
+# While the module's helper lives, it has just answered this step. Claude Code ends it with the module.
+overtime_helper=$overtime_state/sessions/process-$CLAUDE_PID/module-helper
+if [ "$overtime_hook" = post-tool-batch ] && [ -r "$overtime_helper" ] &&
+  read -r overtime_helper <"$overtime_helper" && kill -0 "$overtime_helper" 2>/dev/null; then
+  [ -e "$overtime_session/near-limit" ] || return 0
+  export OVERTIME_STEP_ANSWERED=1
+fi
+
 [ "$overtime_hook" = post-tool-batch ] && [ -e "$overtime_session/near-limit" ] && overtime_hook=near-limit
 case $overtime_hook in
 pre-tool-use) [ -e "$overtime_session/handover.json" ] || [ -e "$overtime_session/halted" ] || return 0 ;;
@@ -14,7 +22,7 @@ post-tool-batch) [ -e "$overtime_session/budget.json" ] || [ -e "$overtime_sessi
 esac
 
 # These can triple Node's start. The other hooks hand their environment on, to a job or to the user's own commands.
-case $overtime_hook in pre-tool-use | post-tool-batch) unset NODE_EXTRA_CA_CERTS NODE_OPTIONS ;; esac
+case $overtime_hook in pre-tool-use | post-tool-batch | module-greet | module-helper) unset NODE_EXTRA_CA_CERTS NODE_OPTIONS ;; esac
 
 [ -x "$overtime_node" ] || overtime_node=$(command -v node) || return 0
 [ -r "$overtime_root/dist/hook-$overtime_hook.cjs" ] || return 0

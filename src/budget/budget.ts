@@ -11,6 +11,7 @@ import { Failure } from '../system/errors.ts';
 import { readText, writeAtomic, writeOnce } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
 import { baselineOf, Start, startOfSession } from './baseline.ts';
+import { guessedChecks } from './goal-checks.ts';
 import { forgetSteps } from './loops.ts';
 import { reportedSpend } from './reported.ts';
 
@@ -42,8 +43,11 @@ const FILES = {
   warned: 'budget-warned',
   disarmed: 'budget-disarmed',
   reported: 'budget-reported',
+  counted: 'budget-counted',
+  estimated: 'budget-estimated',
   inherited: 'budget-inherited.json',
 } as const;
+const COUNTS = ['reported', 'counted', 'estimated'] as const;
 
 export function budgetStatus(session: Session): BudgetStatus | undefined {
   const budget = readBudget(session.id);
@@ -54,10 +58,9 @@ export function budgetStatus(session: Session): BudgetStatus | undefined {
 
 export function statusOf(session: Session, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {
   const { cap, armedBy } = budget;
-  const metered = totalOf(tallySince(tally, baselineOf(session, budget)), prices)[cap.unit];
-  // Claude Code knows nothing of the user's own prices.
-  const comparable = cap.unit === 'usd' && Object.keys(prices).length === 0;
-  const value = comparable ? Math.max(metered, reportedSpend(session.id)) : metered;
+  const used = [tallySince(tally, baselineOf(session, budget)), guessedChecks(session.id)];
+  const metered = Math.round(used.reduce((sum, part) => sum + totalOf(part, prices)[cap.unit], 0) * 1e9) / 1e9;
+  const value = fitsOwnTotal(budget, prices) ? Math.max(metered, reportedSpend(session.id)) : metered;
   const models = cap.unit === 'usd' ? [...new Set(Object.keys(tally).map(modelOf))] : [];
   return {
     cap,
@@ -67,6 +70,11 @@ export function statusOf(session: Session, budget: Budget, tally: Tally, prices:
     halted: existsSync(fileOf(session.id, 'halted')),
     unknownModels: models.filter((model) => !hasPrice(model, prices)),
   };
+}
+
+/** Claude Code's own total is in dollars, and knows nothing of the user's own prices. */
+export function fitsOwnTotal({ cap }: Budget, prices: Prices): boolean {
+  return cap.unit === 'usd' && Object.keys(prices).length === 0;
 }
 
 /** `$1.20 of $5 spent (24%)`. */
@@ -86,7 +94,7 @@ export function readBudget(sessionId: string): Budget | undefined {
 export function armBudget(sessionId: string, budget: Omit<Budget, 'version'>): Budget {
   const armed: Budget = { version: 1, ...budget };
   writeAtomic(fileOf(sessionId, 'budget'), JSON.stringify(armed));
-  remove(sessionId, 'warned', 'disarmed', 'reported');
+  remove(sessionId, 'warned', 'disarmed', ...COUNTS);
   liftHalt(sessionId);
   return armed;
 }
@@ -95,7 +103,7 @@ export function armBudget(sessionId: string, budget: Omit<Budget, 'version'>): B
 export function disarmBudget(sessionId: string): boolean {
   const armed = existsSync(fileOf(sessionId, 'budget'));
   writeAtomic(fileOf(sessionId, 'disarmed'), '');
-  remove(sessionId, 'budget', 'warned', 'reported');
+  remove(sessionId, 'budget', 'warned', ...COUNTS);
   liftHalt(sessionId);
   return armed;
 }

@@ -5,7 +5,7 @@ import { sessionOfProcess } from '../claude/sessions/registry.ts';
 import type { Session } from '../claude/sessions/session.ts';
 import { hasRunningSubagent } from '../claude/transcript/subagents.ts';
 import { Amount, formatAmount } from '../settings/values/amount.ts';
-import { sessionFile } from '../state/paths.ts';
+import { processNotes, sessionFile } from '../state/paths.ts';
 import { MINUTE } from '../system/clock.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid } from '../system/json.ts';
@@ -50,5 +50,5 @@ export function takeUpBudget({ id, transcript }: Session, now: number): string |
 }
 
 function pathOf(): string {
-  return sessionFile(`process-${claudePid()}`, 'budget-left.json');
+  return sessionFile(processNotes(claudePid()), 'budget-left.json');
 }

@@ -14,11 +14,14 @@ import {
   budgetInForce,
   claimBudgetWarning,
   describeBudget,
+  fitsOwnTotal,
   type Halt,
+  readBudget,
   readHalt,
   recordHalt,
   statusOf,
 } from './budget.ts';
+import { checksGoal, guessCheck } from './goal-checks.ts';
 import { type Loop, noteStep } from './loops.ts';
 
 /** `warning` is for the user, and `advice` for the agent. */
@@ -33,9 +36,10 @@ const NEAR = { usd: 2, tokens: 200_000, steps: 3 };
 
 /**
  * For PostToolBatch, and for Stop, which is all that a goal's turns without tools pass through. A run gives its
- * job's terms, and is watched for loops with or without a budget.
+ * job's terms, and is watched for loops with or without a budget. `counted` says that Claude Code's own total has just
+ * been taken in.
  */
-export function fuseAfterTools(input: HookInput, run?: { silenceTimeout: number }): FuseState {
+export function fuseAfterTools(input: HookInput, run?: { silenceTimeout: number }, counted = false): FuseState {
   const { session_id: id } = input;
   const { prices, sessionBudget, silenceTimeout } = surveySettings().settings;
   const budget = budgetInForce(id, sessionBudget);
@@ -44,20 +48,39 @@ export function fuseAfterTools(input: HookInput, run?: { silenceTimeout: number 
 
   const loop = budget || run ? noteStep(input, run?.silenceTimeout ?? silenceTimeout, Date.now()) : undefined;
   if (loop?.warned) return blow(id, loopHalt(input, loop));
-  const state = budget && budgetAfterTools(input, budget, prices);
+  const state = budget && budgetAfterTools(input, budget, prices, counted);
   return loop ? { ...state, advice: loopAdvice(loop) } : state;
 }
 
-function budgetAfterTools(input: HookInput, budget: Budget, prices: Prices): FuseState {
-  const { status, near } = measure(input, budget, prices);
-  if (!near) return judge(input, status);
-  pause(TRANSCRIPT_LAG);
+function budgetAfterTools(input: HookInput, budget: Budget, prices: Prices, counted: boolean): FuseState {
+  const exact = counted && fitsOwnTotal(budget, prices);
+  const status = settledStatus(sessionOf(input), budget, prices, exact, input.agent_id);
+  if (exact || !checksGoal(input)) return judge(input, status);
+  guessCheck(input);
   return checkBudget(input, budget, prices);
+}
+
+/** For the module, before a request: why it may not be sent. */
+export function haltAtRequest(session: Session, counted: boolean): string | undefined {
+  const budget = readBudget(session.id);
+  const halt = readHalt(session.id);
+  if (halt || !budget) return halt?.message;
+  const { prices } = surveySettings().settings;
+  const status = settledStatus(session, budget, prices, counted && fitsOwnTotal(budget, prices));
+  return status.percent >= 100 ? haltAtCap(session.id, status) : undefined;
+}
+
+/** Near the cap it waits for the transcript, unless the count is `exact` without that. */
+function settledStatus(session: Session, budget: Budget, prices: Prices, exact: boolean, agent?: string): BudgetStatus {
+  const { status, near } = measure(session, budget, prices, agent);
+  if (!near || exact) return status;
+  pause(TRANSCRIPT_LAG);
+  return measure(session, budget, prices, agent).status;
 }
 
 /** For when the transcript is known to be written. */
 export function checkBudget(input: HookInput, budget: Budget, prices: Prices): FuseState {
-  return judge(input, measure(input, budget, prices).status);
+  return judge(input, measure(sessionOf(input), budget, prices, input.agent_id).status);
 }
 
 export function replyTo(input: HookInput, state: FuseState): HookReply | undefined {
@@ -68,9 +91,8 @@ export function replyTo(input: HookInput, state: FuseState): HookReply | undefin
 }
 
 /** A glance will do while the cap is far off. */
-function measure(input: HookInput, budget: Budget, prices: Prices): Measure {
-  const session = sessionOf(input);
-  const rough = measureOn(recentTotals(session.transcript, input.agent_id), session, budget, prices);
+function measure(session: Session, budget: Budget, prices: Prices, agent?: string): Measure {
+  const rough = measureOn(recentTotals(session.transcript, agent), session, budget, prices);
   const far = !rough.near && rough.status.percent < WARN_AT_PERCENT;
   return far ? rough : measureOn(currentReading(session.transcript), session, budget, prices);
 }

@@ -6,6 +6,7 @@ import { checkInstallation } from './installation.ts';
 import { checkLeftovers } from './leftovers.ts';
 import { checkLive } from './live.ts';
 import { checkMac } from './mac.ts';
+import { checkModule } from './module.ts';
 import { checkNotifier } from './notifier.ts';
 import { checkPreflight } from './preflight.ts';
 import { checkClaude, checkGit, checkNode } from './versions.ts';
@@ -24,6 +25,7 @@ export async function* diagnose(cwd: string, live: boolean): AsyncGenerator<Diag
   const claude = await run('claude', () => checkClaude(findClaude(settings.claudeBin)));
   yield* claude;
   yield* await run('install', () => checkInstallation(project));
+  yield* await run('module', () => checkModule(settings.module, Date.now()));
   const faults = [...errors.map(problem), ...warnings.map(warning)];
   yield* await run('settings', () => (faults.length > 0 ? faults : [ok("overtime's settings are valid.")]));
   yield* await run('notify', () => checkNotifier(settings));

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { SLASH_COMMANDS } from '../claude/config/command-list.ts';
 import { claudeDir } from '../claude/config/folders.ts';
 import { isPluginBuild, PLUGIN_ID, pluginData } from '../claude/config/plugin.ts';
 import { policies } from '../claude/config/policy.ts';
@@ -11,8 +12,9 @@ import {
   settingsLayers,
   settingsPath,
 } from '../claude/config/settings-file.ts';
-import { commandFile, commandOwner, commandPath, hasSkill, SLASH_COMMANDS } from '../claude/config/slash-commands.ts';
+import { commandFile, commandOwner, commandPath, hasSkill } from '../claude/config/slash-commands.ts';
 import { isOurCommand, launcherPath } from '../install/hook-command.ts';
+import { moduleOwner } from '../install/module-files.ts';
 import { stateOfHooks } from '../install/user-settings.ts';
 import { messageOf } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
@@ -58,7 +60,7 @@ export async function checkInstallation(project: string): Promise<Finding[]> {
   return [
     ...findings,
     ...checkSwitches([...(await policies()), ...layers]),
-    ...checkCommands(project, hooks !== 'absent'),
+    ...checkCommands(project, hooks !== 'absent' && moduleOwner() !== 'overtime'),
   ];
 }
 

@@ -26,7 +26,7 @@ const HOOKS: { event: string; hook: string; matcher?: string; timeout: number }[
 
 /** The one file that knows where the package is, so that settings.json can be shared between machines. */
 const LAUNCHER = 'overtime-hook.sh';
-const LAUNCHER_WORD = `"\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/${LAUNCHER}"`;
+export const LAUNCHER_WORD = `"\${CLAUDE_CONFIG_DIR:-$HOME/.claude}/${LAUNCHER}"`;
 const BESIDE = 'OVERTIME_STATUS_BESIDE';
 
 /** Each event's entry in a "hooks" setting. `script` is a shell word. */

@@ -1,17 +1,14 @@
-import { existsSync, rmdirSync } from 'node:fs';
+import { existsSync, lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
+import { SLASH_COMMANDS } from '../claude/config/command-list.ts';
 import { claudeDir } from '../claude/config/folders.ts';
+import { moduleFolder } from '../claude/config/module.ts';
 import { isPluginBuild, PLUGIN_ID } from '../claude/config/plugin.ts';
 import { parseSettings, readSettingsText, settingsPath, splitBom } from '../claude/config/settings-file.ts';
-import {
-  commandFile,
-  commandOwner,
-  commandPath,
-  isOurCommandFile,
-  SLASH_COMMANDS,
-} from '../claude/config/slash-commands.ts';
+import { commandFile, commandOwner, commandPath, isOurCommandFile } from '../claude/config/slash-commands.ts';
+import { surveySettings } from '../settings/load.ts';
 import { stateFile } from '../state/paths.ts';
 import { listDir, readText, unlessMissing } from '../system/files.ts';
 import { packageFile } from '../system/folders.ts';
@@ -21,6 +18,7 @@ import { lastingPath } from '../system/lasting-path.ts';
 import { withLock } from '../system/lock.ts';
 import { carryOut, type Plan } from './file-plan.ts';
 import { isOurCommand, launcherFile, launcherPath } from './hook-command.ts';
+import { moduleOwner, modulePlan } from './module-files.ts';
 import { stateOfHooks, withHooks, withoutHooks, withoutStatusLine, withStatusLine } from './user-settings.ts';
 
 export type Installed = {
@@ -41,7 +39,8 @@ const NAMES = Object.keys(SLASH_COMMANDS);
 export function install(dryRun: boolean): Promise<Installed> {
   return withSettings(dryRun, (present, clean) => {
     const statusLineOnly = isPluginBuild();
-    const wanted = statusLineOnly ? [] : NAMES.filter((name) => commandOwner(name) !== 'user');
+    const withModule = !statusLineOnly && surveySettings().settings.module && moduleOwner() !== 'user';
+    const wanted = statusLineOnly || withModule ? [] : NAMES.filter((name) => commandOwner(name) !== 'user');
     const settings = parseSettings(present);
     const plan: Plan = [[launcherPath(), launcherFile(lastingPath(packageFile()), lastingPath(process.execPath))]];
     if (
@@ -56,7 +55,7 @@ export function install(dryRun: boolean): Promise<Installed> {
       );
     }
     return {
-      changed: apply([...plan, ...commandPlan(wanted)], dryRun),
+      changed: apply([...plan, ...commandPlan(wanted)], withModule, dryRun),
       statusLineOnly,
       keptCommands: NAMES.filter((name) => commandOwner(name) === 'user'),
       hooksDisabled: settings.disableAllHooks === true,
@@ -69,7 +68,7 @@ export function uninstall(dryRun: boolean): Promise<Uninstalled> {
   return withSettings(dryRun, (_present, clean) => {
     const madeFolder = readReceipt()?.hadCommandsFolder === false;
     const gone: Plan = [launcherPath(), receiptPath()].map((path) => [path, undefined]);
-    const changed = apply([[settingsPath(), clean], ...commandPlan([]), ...gone], dryRun);
+    const changed = apply([[settingsPath(), clean], ...commandPlan([]), ...gone], false, dryRun);
     if (!dryRun && madeFolder && listDir(commandsFolder()).length === 0)
       unlessMissing(() => rmdirSync(commandsFolder()));
     return { changed, pluginStays: parseSettings(clean).enabledPlugins[PLUGIN_ID] === true };
@@ -104,8 +103,18 @@ function commandPlan(wanted: string[]): Plan {
   ]);
 }
 
-function apply(plan: Plan, dryRun: boolean): string[] {
-  return carryOut(plan, dryRun).filter((path) => path !== receiptPath());
+/** The module counts as one change, under the name of its folder. */
+function apply(plan: Plan, withModule: boolean, dryRun: boolean): string[] {
+  const folder = moduleFolder();
+  const dropped = !withModule && moduleOwner() === 'overtime';
+  const changed = carryOut([...plan, ...modulePlan(withModule)], dryRun).filter((path) => path !== receiptPath());
+  if (dropped && !dryRun) {
+    // Claude Code may have added files of its own.
+    rmSync(folder, { recursive: true, force: true });
+    if (listDir(dirname(folder)).length === 0 && !lstatSync(dirname(folder)).isSymbolicLink())
+      rmdirSync(dirname(folder));
+  }
+  return [...new Set(changed.map((path) => (path.startsWith(`${folder}/`) ? folder : path)))];
 }
 
 function commandsFolder(): string {

@@ -17,6 +17,8 @@ const NOTES = {
   handover: v.object({ jobId: v.string(), to: Session }),
   /** The limit that overtime has already acted on. */
   limit: v.object({ ...Moment.entries, resetsAt: v.optional(v.number()) }),
+  /** The conversation that this empty session's terminal has let go of for a run. */
+  parked: v.object({ ...Moment.entries, session: Session }),
   cleared: Moment,
   /** `/overtime cancel` was typed, which stops a wrapper too. */
   cancelled: Moment,

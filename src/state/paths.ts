@@ -28,6 +28,11 @@ export function sessionDir(sessionId: string): string {
   return `${stateFile('sessions')}/${sessionId}`;
 }
 
+/** What belongs to a Claude Code, through all its sessions, is kept as if for a session of this id. */
+export function processNotes(pid: string | number): string {
+  return `process-${pid}`;
+}
+
 export function sessionFile(sessionId: string, name: SessionFile): string {
   return `${sessionDir(sessionId)}/${name}`;
 }

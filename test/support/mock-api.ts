@@ -12,7 +12,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
  * Reply: { text, tool: { name, input }, tools, usage, delayMs, hang, kind, resetsAt (epoch s), headers }, where kind is
  * ok, warning, using_credits, five_hour, out_of_credits, seven_day, seven_day_opus, 429, 529 or 401.
  * `check` is auto mode's verdict on the reply's tool calls: allow (the default), deny, rate_limited (no verdict this
- * time) or none (a gateway that drops the check). `stopReason` replaces the usual one.
+ * time) or none (a gateway that drops the check). `stopReason` and `id` replace the usual ones.
  */
 export async function mockApi() {
   const api = { requests: [], sideRequests: [], answer: () => ({}), answerSide: () => ({}) };
@@ -146,7 +146,15 @@ function send(response, body, reply) {
   };
   const stop = { stop_reason: reply.stopReason ?? (tools.length ? 'tool_use' : 'end_turn'), stop_sequence: null };
   const checked = checkOf(body, reply, tools);
-  const message = { id: id('msg'), type: 'message', role: 'assistant', model: body.model, content, usage, ...stop };
+  const message = {
+    id: reply.id ?? id('msg'),
+    type: 'message',
+    role: 'assistant',
+    model: body.model,
+    content,
+    usage,
+    ...stop,
+  };
   if (!body.stream) return json(200, { ...message, ...checked });
 
   response.writeHead(200, { ...headers, 'content-type': 'text/event-stream' });

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../system/folders.ts';
+import { PLUGIN_NAME } from './command-list.ts';
 import { claudeDir } from './folders.ts';
 
-export const PLUGIN_NAME = 'overtime';
 /** The marketplace has the plugin's name. */
 export const PLUGIN_ID = `${PLUGIN_NAME}@${PLUGIN_NAME}`;
 

@@ -1,20 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDir, readText, unlessMissing } from '../../system/files.ts';
+import { SLASH_COMMANDS } from './command-list.ts';
 import { claudeDir } from './folders.ts';
-
-export const SLASH_COMMANDS: Record<string, { description: string; hint?: string }> = {
-  overtime: {
-    description: 'Resume this session later, unattended',
-    hint: '[2h30m | 3am | status | cancel | report | help]',
-  },
-  budget: { description: "Show this session's spend cap, or set it", hint: '[$5 | 200k]' },
-  'budget-arm': { description: 'Halt this session once it has spent this much more', hint: '$5 | 200k' },
-  'budget-status': { description: 'Show what has been spent of the cap' },
-  'budget-reset': { description: 'Count the cap again from now' },
-  'budget-disarm': { description: 'Remove the cap' },
-  'budget-default': { description: 'Set the cap that /goal arms', hint: '$50 | 5M' },
-};
 
 const SIGNATURE = '<!-- Written by overtime-ctl, which replaces and removes this file. -->';
 

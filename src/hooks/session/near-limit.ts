@@ -9,5 +9,5 @@ import { respond } from '../shared/respond.ts';
 respond((input) => {
   const near = markNearLimit(input.session_id, readWindows(Date.now()));
   if (near && input.hook_event_name === 'Stop' && signOfWorkLeft(input)) reportLimit(input);
-  return afterStep(input);
+  return process.env.OVERTIME_STEP_ANSWERED ? undefined : afterStep(input);
 });

@@ -1,6 +1,8 @@
 import { leaveBudget } from '../../budget/carry-over.ts';
+import { claudePid } from '../../claude/command-line/own-process.ts';
 import { readActivity, readBuiltInWait } from '../../claude/transcript/activity.ts';
 import { pointAtScriptedTurns } from '../../claude/transcript/resume-point.ts';
+import { beingParked } from '../../jobs/parked-terminal.ts';
 import { liveJobOf } from '../../jobs/session-job.ts';
 import { readNote, writeNote } from '../../jobs/session-notes.ts';
 import { reportLimit } from '../shared/detach.ts';
@@ -10,6 +12,7 @@ import { respond } from '../shared/respond.ts';
 respond(async (input) => {
   const { session_id: id, transcript_path: transcript } = input;
   if (readNote(id, 'handover')) pointAtScriptedTurns({ id, transcript });
+  if (input.reason === 'clear' && beingParked(claudePid(), Date.now())?.id === id) return undefined;
   const { failure } = readActivity(transcript);
   const builtInWait = readBuiltInWait(transcript);
   const job = liveJobOf(id);

@@ -2,13 +2,15 @@ import { noteFork } from '../../budget/baseline.ts';
 import { takeUpBudget } from '../../budget/carry-over.ts';
 import { launchIn } from '../../claude/command-line/launch.ts';
 import { claudeArguments } from '../../claude/command-line/own-arguments.ts';
+import { claudePid } from '../../claude/command-line/own-process.ts';
 import { isAttended, tellAgent } from '../../claude/hooks/payloads.ts';
 import { sessionOf } from '../../claude/sessions/session.ts';
 import { isAround, isNews } from '../../jobs/choose.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { describeState } from '../../jobs/outcome.ts';
+import { beingParked, standIn } from '../../jobs/parked-terminal.ts';
 import { entryOfSession } from '../../jobs/session-job.ts';
-import { removeNote, writeNote } from '../../jobs/session-notes.ts';
+import { readNote, removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../../jobs/store.ts';
 import { markRead, unreadJobs } from '../../jobs/unread.ts';
 import { sweepIfNeeded } from '../../lifecycle/end/chores.ts';
@@ -18,6 +20,10 @@ import { respond } from '../shared/respond.ts';
 
 respond(async (input) => {
   if (input.source === 'compact') return undefined;
+  const parked = input.source === 'clear' && beingParked(claudePid(), Date.now());
+  // The module does this too, unless it is restarted just now.
+  if (parked) standIn(input.session_id, parked, Date.now());
+  if (readNote(input.session_id, 'parked')) return undefined;
   const folder = process.env.CLAUDE_PROJECT_DIR ?? input.cwd;
   writeNote(input.session_id, 'launch', { ...launchIn(claudeArguments(folder), folder), folder });
   liftHandover(input.session_id);

@@ -30,6 +30,7 @@ The full story: /overtime report`;
 /** The user goes on in this terminal regardless. From here it is a conversation of its own, apart from the copy. */
 export function takeBack(sessionId: string): void {
   removeNote(sessionId, 'handover');
+  removeNote(sessionId, 'parked');
   const { job, verdict } = entryOfSession(sessionId) ?? {};
   if (job && !verdict && currentSession(job).id !== sessionId) removeNote(sessionId, 'job');
 }

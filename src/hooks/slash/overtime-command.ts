@@ -3,7 +3,7 @@ import type { HookInput } from '../../claude/hooks/payloads.ts';
 import type { Session } from '../../claude/sessions/session.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
-import { removeNote, writeNote } from '../../jobs/session-notes.ts';
+import { readNote, removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { readEntry } from '../../jobs/store.ts';
 import { cancelJob } from '../../lifecycle/end/end-job.ts';
 import { addTask } from '../../lifecycle/queue/add.ts';
@@ -23,8 +23,8 @@ import { undoCommand } from './undo-command.ts';
 
 const LONGEST_ARGUMENTS = 21_000;
 
-/** The reply to `/overtime …`. */
-export async function overtimeCommand(input: HookInput, session: Session): Promise<string> {
+/** The reply to `/overtime …`. `reloads` says that the terminal will load a run's work by itself. */
+export async function overtimeCommand(input: HookInput, session: Session, reloads: boolean): Promise<string> {
   const typed = input.command_args?.trim() ?? '';
   if (/^undo(\s|$)/i.test(typed)) return undoCommand(typed.split(/\s+/).slice(1), input.cwd);
   if (/^add(\s|$)/i.test(typed)) return add(typed.slice('add'.length), input, session);
@@ -37,7 +37,7 @@ export async function overtimeCommand(input: HookInput, session: Session): Promi
     case 'cancel':
     case 'stop':
     case 'off':
-      return cancel(session, input.cwd);
+      return cancel(session, input.cwd, reloads);
     case 'help':
     case '--help':
     case '-h':
@@ -89,7 +89,7 @@ function parse(
   return command;
 }
 
-async function cancel({ id }: Session, cwd: string): Promise<string> {
+async function cancel({ id }: Session, cwd: string, reloads: boolean): Promise<string> {
   const live = liveJobOf(id);
   if (wrapperWaits(id)) {
     writeNote(id, 'cancelled', { at: Date.now() });
@@ -99,6 +99,8 @@ async function cancel({ id }: Session, cwd: string): Promise<string> {
   if (!live) return `This session has no job to cancel.\n${describeJobsAround(cwd)}`.trim();
   await cancelJob(live.id);
   const { job } = readEntry(live.id);
+  if (reloads && job?.run && readNote(id, 'handover'))
+    return `Cancelled job ${live.id}. Its work so far is kept, and is loaded here in a moment.`;
   // The reply says where the work is, so the next prompt need not be stopped to say it again.
   takeBack(id);
   const way = job?.run

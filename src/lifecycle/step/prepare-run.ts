@@ -34,6 +34,7 @@ import { confirmProject } from '../../undo/same-project.ts';
 import { enterWorktree, switchBack, switchToBranch } from '../../worktrees/enter.ts';
 import { openConversation } from '../queue/conversation.ts';
 import { chooseModel } from './choose-model.ts';
+import { terminalLetsGo } from './park-terminal.ts';
 
 type Checkpointed = Pick<Run, 'leftOut' | 'checkpointFailure'>;
 
@@ -148,7 +149,7 @@ async function makeCheckpoint(job: Job, env: Environment): Promise<Checkpointed>
 async function takeOver(job: Job, on: 'session' | 'copy'): Promise<Session> {
   const current = currentSession(job);
   writeNote(current.id, 'handover', { jobId: job.id, to: current });
-  if (on === 'session') return current;
+  if (on === 'session' || (await terminalLetsGo(job.id, current.id))) return current;
   const copy = await copySession(current);
   copyBudget(current.id, copy.id);
   writeNote(copy.id, 'job', { id: job.id });

@@ -1,0 +1,79 @@
+import type { Session } from '../claude/sessions/session.ts';
+import type { Answer, Questions } from '../hooks/shared/module-protocol.ts';
+import type { Engine } from './engine.ts';
+
+/** In ticks, of about a second. */
+const PATIENCE = 15;
+const IDLE_LIFE = 120;
+
+/** One Node process answers the frequent questions, in turn. Claude Code ends it when the module is unloaded. */
+let helper: unknown;
+let queue: Promise<unknown> = Promise.resolve();
+let asking = false;
+let ticks = 0;
+
+/** Runs one of src/hooks/module/ to its end. Nothing comes of it where overtime has gone, or is not built yet. */
+export async function runOnce($: Engine, hook: 'greet' | 'command', input: object = {}): Promise<string> {
+  const init = { env: await $.process.hookEnv(), stdin: JSON.stringify(input), timeoutMs: 90_000 };
+  return (await $.process.run(launch($, hook), init)).stdout;
+}
+
+/** Undefined if the helper failed. It is then gone, which brings the command hooks back. */
+export function ask<Name extends keyof Questions>(
+  $: Engine,
+  name: Name,
+  question: Questions[Name][0],
+): Promise<Answer<Name> | undefined> {
+  const answer = queue.then(() => exchange($, JSON.stringify({ ask: name, ...question })));
+  queue = answer;
+  return answer as Promise<Answer<Name> | undefined>;
+}
+
+export function hasHelper(): boolean {
+  return helper !== undefined;
+}
+
+/** For each tick: ends a helper that hangs, or that has long been idle. */
+export async function tendHelper($: Engine): Promise<void> {
+  if (++ticks > (asking ? PATIENCE : IDLE_LIFE)) await endHelper($);
+}
+
+export async function currentSession($: Engine): Promise<Session> {
+  const [id, { transcriptPath }] = await Promise.all([$.session.id(), $.session.info()]);
+  return { id, transcript: transcriptPath };
+}
+
+async function exchange($: Engine, line: string): Promise<unknown> {
+  asking = true;
+  ticks = 0;
+  try {
+    helper ??= (await $.process.open({ argv: launch($, 'helper'), env: await $.process.hookEnv() })).token;
+    const token = helper;
+    return JSON.parse((await Promise.all([readLine($, token), $.process.send({ token, text: `${line}\n` })]))[0]);
+  } catch {
+    await endHelper($);
+    return undefined;
+  } finally {
+    asking = false;
+  }
+}
+
+async function readLine($: Engine, token: unknown): Promise<string> {
+  let line = '';
+  while (!line.endsWith('\n')) {
+    const piece = await $.process.read({ token });
+    if ('exit' in piece) throw new Error('The helper has ended.');
+    if (piece.stream === 'stdout') line += piece.text;
+  }
+  return line;
+}
+
+async function endHelper($: Engine): Promise<void> {
+  const token = helper;
+  helper = undefined;
+  if (token !== undefined) await $.process.close({ token }).catch(() => {});
+}
+
+function launch($: Engine, hook: string): string[] {
+  return ['/bin/sh', '-c', `overtime_hook=module-${hook}; . "$0"`, `${$.plugin.root}/hook.sh`];
+}
