@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { isParked } from '../jobs/parking.ts';
 import { hasEnded, jobIds, readEntry } from '../jobs/store.ts';
 import { armedJobs, looksArmed } from '../schedulers/health.ts';
 import { jobFile } from '../state/paths.ts';
@@ -12,7 +13,9 @@ export function checkLeftovers(): Finding[] {
   const stranded = live.flatMap((id) => {
     const { job, verdict } = readEntry(id);
     if (!job) return problem(`${verdict.reason}. ${FIX}`);
-    return looksArmed(job.scheduler, id) ? [] : problem(`Job ${id} has lost its timer, Node or package. ${FIX}`);
+    return isParked(id) || looksArmed(job.scheduler, id)
+      ? []
+      : problem(`Job ${id} has lost its timer, Node or package. ${FIX}`);
   });
   const holding = jobIds().filter((id) => existsSync(jobFile(id, 'env.json')));
   const remains = [...new Set([...armedJobs().map(({ id }) => id), ...holding])]

@@ -38,7 +38,9 @@ export function bringVerdictHome(id: string): void {
 }
 
 export function readVerdict(id: string): Verdict | undefined {
-  const text = readText(jobFile(id, 'final')) ?? spareText(id);
+  const path = jobFile(id, 'final');
+  // A long queue has hundreds without one, and the error of a failed read is dear.
+  const text = existsSync(path) ? readText(path) : spareText(id);
   if (text === undefined) return undefined;
   const [word, at, ...reason] = text.trimEnd().split('\n');
   const state = FINAL_STATES.find((known) => known === word);

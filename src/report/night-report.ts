@@ -20,10 +20,12 @@ export const GROUPS: [Group, title: string][] = [
   ['to-come', 'Still to come'],
 ];
 
+export const START_ALL = { label: 'Go on with all of them', steps: ['overtime-ctl start --all'] };
+
 export const NO_JOBS = 'There are no jobs yet. /overtime schedules one, and overtime-ctl add queues a task.';
 
 export async function buildNightReport(all: Entry[], now: number): Promise<NightReport> {
-  const entries = entriesOfNight(all);
+  const entries = entriesOfNight(all, now);
   const shared = checkouts();
   const jobs = await Promise.all(
     entries.map(async (entry) => {

@@ -2,7 +2,7 @@ import { formatDollars } from '../settings/values/amount.ts';
 import { formatClock } from '../system/clock.ts';
 import { fit, wrap } from '../system/columns.ts';
 import { count } from '../system/text.ts';
-import { briefCommands, GROUPS, leakWarnings, type NightReport, NO_JOBS } from './night-report.ts';
+import { briefCommands, GROUPS, leakWarnings, type NightReport, NO_JOBS, START_ALL } from './night-report.ts';
 import type { Report } from './report.ts';
 import { commandLines } from './terminal.ts';
 import { changesOf, placeOf, stateOf, whenOf, whyOf } from './wording.ts';
@@ -24,7 +24,11 @@ export function renderNight(night: NightReport, width = 80): string {
     const shown = group === 'to-come' || group === 'not-started' ? all.slice(0, MOST_WAITING) : all;
     const more = shown.length < all.length ? [[`and ${all.length - shown.length} more: overtime-ctl list`]] : [];
     const entries = shown.map((job, index) => [...(index ? [] : [title.toUpperCase()]), ...entry(job, width)]);
-    return [...entries, ...more];
+    return [
+      ...entries,
+      ...more,
+      ...(group === 'not-started' && all.length > 1 ? [commandLines(START_ALL, width)] : []),
+    ];
   });
   const foot = ['One job in full: overtime-ctl report ID', 'As a page:       overtime-ctl report --all --html'];
   return [head, ...groups, timeline(night, width), foot]

@@ -1,5 +1,7 @@
 import { latestOf } from '../jobs/branch.ts';
 import { isNews } from '../jobs/choose.ts';
+import { asContender } from '../jobs/contenders.ts';
+import { inTurn } from '../jobs/decide/turn.ts';
 import { describeState } from '../jobs/outcome.ts';
 import { whyStopped } from '../jobs/parking.ts';
 import type { Entry, State } from '../jobs/store.ts';
@@ -14,12 +16,13 @@ export type Group = 'needs-you' | 'not-started' | 'ended' | 'to-come';
 const NIGHT = 12 * HOUR;
 const NEEDING: State[] = ['blocked', 'failed', 'halted', 'missed'];
 
-/** The last night's jobs in every project, any whose end is still unread, and those to come; in order of time. */
-export function entriesOfNight(all: Entry[]): Entry[] {
+/** The last night's jobs in every project, any whose end is still unread, and those to come in their turn. */
+export function entriesOfNight(all: Entry[], now: number): Entry[] {
   const since = nightBegan(all);
   const unread = new Set(unreadJobs().map(({ id }) => id));
-  const endOf = ({ verdict, state }: Entry): number =>
-    verdict?.at ?? Number.MAX_SAFE_INTEGER - (state === 'running' ? 2 : state === 'queued' ? 0 : 1);
+  const live = all.flatMap(({ job, verdict }) => (job && !verdict ? asContender(job) : []));
+  const turns = new Map(inTurn(live, now).map(({ id }, index) => [id, live.length - index]));
+  const endOf = ({ id, verdict }: Entry): number => verdict?.at ?? Number.MAX_SAFE_INTEGER - (turns.get(id) ?? 0);
   return all
     .filter((entry) => isNews(entry) && (endOf(entry) >= since || unread.has(entry.id)))
     .sort((a, b) => endOf(a) - endOf(b));

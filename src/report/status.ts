@@ -2,9 +2,11 @@ import { basename } from 'node:path';
 import { type BudgetStatus, budgetStatus, describeBudget } from '../budget/budget.ts';
 import type { Session } from '../claude/sessions/session.ts';
 import { isNews, latestAround } from '../jobs/choose.ts';
+import { contenders } from '../jobs/contenders.ts';
 import { endIfCalledOff } from '../jobs/decide/called-off.ts';
+import { inTurn } from '../jobs/decide/turn.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
-import { allEntries, type Entry, liveJobs, readEntry } from '../jobs/store.ts';
+import { allEntries, type Entry, readEntry } from '../jobs/store.ts';
 import { momentOf, type Summary, summarize } from '../jobs/summary.ts';
 import { unreadJobs } from '../jobs/unread.ts';
 import { jobDir } from '../state/paths.ts';
@@ -34,7 +36,7 @@ type Status = {
 const MOST_NEEDING = 3;
 
 export function statusOf(session: Session | undefined, now: number, cwd = process.cwd()): Status {
-  const live = liveJobs().filter((job) => !endIfCalledOff(job, now));
+  const live = inTurn(contenders(), now).filter((job) => !endIfCalledOff(job, now));
   const own = session && entryOfSession(session.id);
   const entry = own && (!own.verdict || !live[0]) ? own : live[0] && readEntry(live[0].id);
   const all = allEntries();
@@ -67,7 +69,7 @@ export function statusOf(session: Session | undefined, now: number, cwd = proces
 }
 
 function nightOf(all: Entry[], now: number): Status['night'] {
-  const entries = entriesOfNight(all);
+  const entries = entriesOfNight(all, now);
   const unread = new Set(unreadJobs().map(({ id }) => id));
   if (!entries.some(({ id, verdict }) => verdict && (now - verdict.at < DAY || unread.has(id)))) return null;
   const needsYou = entries.filter((entry) => groupOf(entry) === 'needs-you').map(summarize);
@@ -110,7 +112,7 @@ function describeJob(job: Summary, now: number): string {
   const verb = readEntry(id).job?.queue && !job.runSessionId ? 'starts' : 'resumes';
   if (state === 'waiting') return `${id} ${verb} at ${momentOf(job, now)}${reason ? `, because ${reason}` : ''}.`;
   if (state === 'watching') return `${id} is standing by, because ${reason}.`;
-  if (state === 'queued') return `${id} is queued${reason ? `: ${reason}` : ''}.`;
+  if (state === 'queued') return `${id} is queued${reason ? `: ${reason.replace(/\.$/, '')}` : ''}.`;
   if (state === 'cancelled') return `${id} ended at ${momentOf(job, now)}. ${job.outcome}`;
   if (state === 'running') return `${id} is running. Watch it: overtime-ctl logs -f ${id}`;
   return `${id} ended as ${state} at ${momentOf(job, now)}. ${job.outcome}`;

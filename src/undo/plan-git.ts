@@ -163,8 +163,10 @@ function stashBefore({ from, to }: GitMove, current: Position['stash'], keepAll:
   const has = (stash: Position['stash'], sha: string): boolean => stash.some((other) => other.sha === sha);
   const foreign = [...from.elsewhere, ...to.elsewhere].map((ref) => `n ${shortName(ref)}: `);
   const isOurs = ({ message }: { message: string }): boolean => !foreign.some((mark) => message.includes(mark));
-  const isAdded = (it: Position['stash'][number]): boolean =>
-    has(to.stash, it.sha) && !has(from.stash, it.sha) && isOurs(it);
+  // Another work tree may have been on any branch meanwhile.
+  const own = [from.branch, to.branch].map((ref) => `n ${ref === DETACHED ? '(no branch)' : shortName(ref)}: `);
+  const isAdded = ({ sha, message }: Position['stash'][number]): boolean =>
+    has(to.stash, sha) && !has(from.stash, sha) && (foreign.length === 0 || own.some((mark) => message.includes(mark)));
   const dropped = from.stash.filter((it) => !has(to.stash, it.sha) && !has(current, it.sha) && isOurs(it));
   return [...dropped, ...current.filter((it) => keepAll || !isAdded(it))];
 }

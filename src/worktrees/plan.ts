@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { withLimitsOf } from '../claude/config/project-limits.ts';
 import { worktreeAround } from '../claude/sessions/find-session.ts';
-import { ask, git, locate, type Repository } from '../git/git.ts';
+import { ask, git, isHomeOrAbove, locate, type Repository } from '../git/git.ts';
 import { isOwnFile, TASK_TREES } from '../git/own-files.ts';
 import { parentsOf, shown } from '../git/paths.ts';
 import { readStatus } from '../git/status.ts';
@@ -33,6 +33,11 @@ export async function planBranch(job: Job, wish: Wish): Promise<Planned> {
   if (wish.after) refuseLackOf(wish.after, job, wish);
   if (!wish.worktree && (!wish.branch || isReadOnly(job))) return { job, notes: [] };
 
+  // A new terminal opens there, so this is more likely a slip than a wish.
+  if (wish.worktree && isHomeOrAbove(job.project))
+    throw new Misuse(
+      `${fromHome(job.project)} is no project, so the task could not be undone. Go to the project, or add --here.`,
+    );
   const repo = job.tree.git ? await locate(job.project) : undefined;
   if (!repo || !job.tree.head) {
     const cause = repo ? 'the repository has no commit yet' : 'the project is not in git';

@@ -30,6 +30,7 @@ test('what cannot be queued gets one line, and leaves nothing', async (context) 
   expect(await refusal('Go', '--after', 'hen')).toMatch(/circle: hen waits for egg waits for hen/);
   expect(await refusal('Go', '--after', 'gone')).toMatch(/gone is done, and that ended as failed/);
   expect(await refusal('Go', '--branch', 'main')).toMatch(/main is taken/);
+  expect((await box.cli(['add', 'Go'], { cwd: box.home })).stderr).toMatch(/home is no project.*--here\.$/);
   for (let index = 2; index < 250; index++) plant(`t${index}`);
   expect(await refusal('Go')).toMatch(/full: it holds 250 tasks/);
   expect(await box.json(['list'])).toHaveLength(250);

@@ -80,11 +80,11 @@ test('a night reaches back to when its jobs were set up, and takes in what is un
   const all = [ended('old', 1, 5), ended('first', 30, 33), ended('last', 30, 60), ended('off', 61, 90, 'cancelled')];
   all.push(ended('later', 31), ended('stopped', 32));
   box.write(jobFile('stopped', 'parked'), 'The budget of the night is spent.');
-  const ids = () => entriesOfNight(all).map(({ id }) => id);
+  const ids = () => entriesOfNight(all, Date.now()).map(({ id }) => id);
   markUnread('old', box.project);
   expect(ids()).toEqual(['old', 'first', 'last', 'later', 'stopped']);
   markRead('old');
-  expect(tallyOf(entriesOfNight(all))).toBe('2 done but unchecked, 1 waiting, 1 not started');
+  expect(tallyOf(entriesOfNight(all, Date.now()))).toBe('2 done but unchecked, 1 waiting, 1 not started');
 });
 
 test("a repository's work trees count as the repository, wherever they lie", (context) => {

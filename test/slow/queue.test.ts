@@ -92,6 +92,21 @@ test.concurrent('adding, cancelling and reordering at the same moment lose no ta
   expect(world.inhibitor.held()).toEqual([]);
 });
 
+test.concurrent('uninstall ends a queue without starting the next task', SLOW, async (context) => {
+  const { expect } = context;
+  const world = await mishaps(context, 'systemd');
+  const add = adder(world.box);
+  world.hold(true);
+  const { id } = await add('Running', '--at', 'now');
+  const [next, last] = [await add('Next'), await add('Last')];
+  const follower = await add('Follower', '--after', last.id);
+  await world.started();
+  expect((await world.box.cli(['start', follower.id])).stdout).toContain(`as soon as job ${last.id} is done`);
+  const { cancelled, worktrees } = await world.box.json(['uninstall']);
+  expect([cancelled.length, worktrees]).toEqual([4, [world.record(id).project]]);
+  expect([next, last].map(({ id }) => world.record(id).phase.state)).toEqual(['queued', 'queued']);
+});
+
 test.concurrent('sessions that are due together run in order, and ahead of the next task', SLOW, async (context) => {
   const { expect } = context;
   const world = await mishaps(context, 'systemd');
@@ -125,7 +140,11 @@ test.concurrent('tasks share one budget, and what did not start stays queued for
   expect(world.runs().map(taskOf)).toEqual(['One', 'Two']);
   const stopped = { state: 'queued', reason: expect.stringContaining("night's budget") };
   expect(await box.json(['list'])).toMatchObject([stopped, stopped]);
-  expect((await box.cli(['list'])).stdout).toContain('overtime-ctl start --all');
+  for (const args of [['list'], ['report', '--all']])
+    expect((await box.cli(args)).stdout).toMatch(/Three.*Four.*overtime-ctl start --all/s);
+  expect((await box.cli([])).stdout).toContain(`${tasks[2].id} is queued`);
+  expect((await box.cli(['doctor'])).stdout).toContain('No job has lost its timer');
+  expect(world.notifications()).toContain('Task: Two');
 
   await box.cli(['start', tasks[3].id], { reject: true });
   expect(await world.ended(tasks[3].id)).toMatchObject({ state: 'done' });

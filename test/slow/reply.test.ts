@@ -12,15 +12,19 @@ const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
 test('a task asks, is answered, and goes on in its own conversation and work tree', async (context) => {
   const world = await night(context);
   const { box, api } = world;
-  box.write('.gitignore', '.env\n.claude/settings.local.json\n');
+  box.write('.gitignore', '.env\n.claude/\n');
   box.write('.worktreeinclude', '.env\n');
   box.git('add', '.');
   box.git('commit', '-qm', 'Ignore');
   box.write('.env', 'MODE=dev\n');
   box.write('.claude/settings.local.json', JSON.stringify({ permissions: { deny: ['Bash(touch denied)'] } }));
+  box.write('.claude/settings.json', JSON.stringify({ permissions: { deny: ['Bash(touch barred)', 'Edit(/kept)'] } }));
+  box.write('README.md', 'Stashed');
+  box.git('stash');
   box.write('draft', 'mine');
   const checkout = () => [
     box.git('status', '--porcelain'),
+    box.git('stash', 'list'),
     box.git('log', '--format=%s %D', '-1', '--decorate-refs=HEAD'),
   ];
   const evening = checkout();
@@ -31,6 +35,9 @@ test('a task asks, is answered, and goes on in its own conversation and work tre
     write(join(box.project, 'stray')),
     bash(`echo x > ${box.project}/draft`),
     bash('touch denied'),
+    bash('touch barred'),
+    bash('git stash; git stash pop'),
+    inTree('kept'),
     inTree('written'),
     bash('git add -A && git commit -qm first'),
     ASKS,
@@ -38,6 +45,7 @@ test('a task asks, is answered, and goes on in its own conversation and work tre
   api.answer = (request) => (typeof steps[0] === 'function' ? steps.shift()(request) : steps.shift());
   const verify = 'test -f second && test -f .env';
   const first = await box.json(['add', 'Add storage', '--at', 'now', '--budget', '3usd', '--verify', verify]);
+  expect(first.notes).toContainEqual(expect.stringContaining('what git ignores: .claude/settings.json'));
   expect(await world.ended(first.id)).toMatchObject({ state: 'blocked', branch: `overtime-${first.id}` });
   expect(world.notifications()).toMatch(new RegExp(`Postgres or SQLite\\?.*overtime-ctl reply ${first.id}`, 's'));
   expect(box.git('show', '--format=', '--name-only', `overtime-${first.id}`)).toBe('written');
@@ -95,6 +103,9 @@ test('a session on a branch hears replies while it waits, runs and ends, and sto
 
   expect(box.git('log', '--format=%s', 'main..night/parser')).toBe('parser\nCheckpoint before an unattended run');
   expect((await box.cli(['reply', id, ' '])).stderr).toContain('The reply is empty');
+  api.answer = () => ({ text: 'OVERTIME: blocked - Is hunter2-Xk93-blue still right?' });
+  await world.ended((await box.json(['reply', id, 'Once more'])).id);
+  expect(world.notifications()).toContain('Is [secret] still right?');
   await box.cli(['undo'], { reject: true });
   expect(stateOf(box)).toEqual(evening);
   expect(existsSync(join(box.project, 'parser'))).toBe(false);

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { checkCommand } from '../../src/guard/command.ts';
 import { branchCommands } from '../../src/jobs/branch.ts';
 import { readEntry, saveJob } from '../../src/jobs/store.ts';
 import { tallyOf } from '../../src/report/night.ts';
@@ -9,6 +10,7 @@ import { changesOf } from '../../src/report/wording.ts';
 import { entryToUndo } from '../../src/undo/choose.ts';
 import { enterWorktree } from '../../src/worktrees/enter.ts';
 import { unregister } from '../../src/worktrees/register.ts';
+import { imagined } from '../guard/imagined.ts';
 import { tasks } from './rig.ts';
 
 const CHECKOUT = 'git status --porcelain; git symbolic-ref HEAD; git rev-parse HEAD; git stash list; git ls-files -s';
@@ -95,13 +97,13 @@ test('a work tree goes once it is merged or old, but never with work that exists
 test("undo takes a task's tree and branch away, redo brings them back, and what the user did meanwhile stays", async (context) => {
   const { box, sh, task, undo, left } = tasks(context);
   sh('echo mine > draft');
-  const user = `(cd ../../..; git branch mark; git switch -qc side; git commit -q --allow-empty -m Side; git switch -q main)`;
+  const user = `(cd ../../..; git branch mark; git switch -qc side; git commit -q --allow-empty -m Side; echo 2 > README.md; git stash -q; git switch -q main)`;
   const job = await task('one', `echo 1 > a; commit A; git tag made; ${user}`);
   const before = sh(CHECKOUT);
   const refs = () => sh('git for-each-ref --format="%(refname:short)"').split('\n');
   expect(entryToUndo(undefined, box.project).id).toBe('one');
   expect(await undo(job)).toContain('overtime-one, is removed.');
-  expect([existsSync(job.project), refs()]).toEqual([false, ['main', 'mark', 'side']]);
+  expect([existsSync(job.project), refs()]).toEqual([false, ['main', 'mark', 'side', 'stash']]);
   expect(await undo(job)).toContain('already undone');
   await undo(job, { redo: true, dryRun: true });
   expect(existsSync(job.project)).toBe(false);
@@ -164,4 +166,12 @@ test('a task follows no job whose work it would lack, or that is undone', async 
   await undo(after);
   await expect(run(job, 'true', after)).rejects.toThrow('job one, which is undone');
   await expect(plan('three', { worktree: true, after })).rejects.toThrow('job one, which is undone');
+});
+
+test("the guard keeps a task off the stash, which is the user's too", () => {
+  const verdict = (command, project) => checkCommand(command, imagined({ project }))?.kind ?? 'allow';
+  const commands = ['git stash; npm test; git stash pop', 'git stash apply', 'git stash list'];
+  const tree = '/home/dev/shop/.claude/worktrees/overtime-one';
+  expect(commands.map((command) => verdict(command, tree))).toEqual(['discard', 'discard', 'allow']);
+  expect(commands.map((command) => verdict(command, '/home/dev/shop'))).toEqual(['allow', 'allow', 'allow']);
 });

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { latestOf } from '../../jobs/branch.ts';
+import { asContender } from '../../jobs/contenders.ts';
 import { findEntry, readEntry } from '../../jobs/store.ts';
 import { summarize } from '../../jobs/summary.ts';
 import { type Started, startTasks } from '../../lifecycle/queue/start-tasks.ts';
@@ -28,13 +29,19 @@ export function define(command: Command): void {
       const head = anew
         ? describeSchedule(anew, `overtime-ctl cancel ${id}`, Date.now(), process.stdout.columns)
         : `Job ${id} starts now, unless its session is busy or still limited.`;
-      show(summarize(readEntry(id)), json, () => `${head}\nWatch:  overtime-ctl logs -f ${id}`);
+      show(summarize(readEntry(id)), json, () => (anew?.capped ? head : `${head}\nWatch:  overtime-ctl logs -f ${id}`));
     });
 }
 
 function describeStart({ ids, lifted }: Started): string {
   const [first] = ids;
   if (!first) return 'No task is queued. `overtime-ctl add` queues one.';
+  const { job } = readEntry(first);
+  const follows = job && asContender(job).follows;
+  if (follows && ids.length === 1) {
+    const hint = readEntry(follows).state === 'running' ? '' : ` To start that one: overtime-ctl start ${follows}`;
+    return `Job ${first} starts as soon as job ${follows} is done.${hint}`;
+  }
   const head =
     ids.length > 1 ? `${ids.length} tasks start now, in order` : `Job ${first} starts now, ahead of the queue`;
   const caps = lifted.length > 0 ? `\nLifted, as it had been reached: ${lifted.join(' and ')}.` : '';

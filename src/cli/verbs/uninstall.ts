@@ -9,6 +9,7 @@ import { moveOldSnapshots } from '../../lifecycle/end/old-snapshots.ts';
 import { storesDir } from '../../snapshots/store.ts';
 import { stateDir } from '../../state/paths.ts';
 import { printable } from '../../system/text.ts';
+import { allRegistered } from '../../worktrees/register.ts';
 import { print, show } from '../output.ts';
 
 type Options = { dryRun?: boolean; json?: boolean };
@@ -22,18 +23,20 @@ export function define(command: Command): void {
       const cancelled = liveJobs()
         .filter(({ setup }) => setup.configDir === claudeDir())
         .map(({ id }) => id);
-      for (const id of cancelled) {
-        if (!dryRun) await cancelJob(id);
-        if (!json) print(`${dryRun ? 'Would cancel' : 'Cancelled'} job ${id}.`);
-      }
+      // Together, or each task would hand its turn to the next.
+      if (!dryRun) await Promise.all(cancelled.map(cancelJob));
+      if (!json) for (const id of cancelled) print(`${dryRun ? 'Would cancel' : 'Cancelled'} job ${id}.`);
       if (!dryRun) for (const problem of await moveOldSnapshots()) console.error(printable(problem));
       const snapshots = existsSync(storesDir()) ? storesDir() : null;
-      show({ ...(await uninstall(dryRun)), cancelled, snapshots }, json, (result) => render(result, dryRun));
+      const worktrees = allRegistered()
+        .map(({ path }) => path)
+        .filter(existsSync);
+      show({ ...(await uninstall(dryRun)), cancelled, snapshots, worktrees }, json, (result) => render(result, dryRun));
     });
 }
 
 function render(
-  { changed, pluginStays, snapshots }: Uninstalled & { snapshots: string | null },
+  { changed, pluginStays, snapshots, worktrees }: Uninstalled & { snapshots: string | null; worktrees: string[] },
   dryRun: boolean,
 ): string {
   const head = dryRun ? 'Would restore or remove:' : 'Restored or removed:';
@@ -44,6 +47,8 @@ function render(
     changed.length > 0 && !dryRun && `Reports and logs stay in ${stateDir()}. Undo: overtime-ctl install`,
     snapshots &&
       `Snapshots stay in ${snapshots}. They hold copies of your projects, secrets included: delete that folder when you no longer need them.`,
+    worktrees.length > 0 && 'These work trees of tasks stay. `git worktree remove` takes one away:',
+    ...worktrees.map((path) => `  ${path}`),
     pluginStays && `The plugin is still on. Remove it with: claude plugin uninstall ${PLUGIN_ID}`,
   ]
     .filter(Boolean)

@@ -1,3 +1,4 @@
+import { TASK_TREES } from '../../git/own-files.ts';
 import { entryAt, mayContain } from '../paths.ts';
 import { isTemp } from '../places.ts';
 import { refuse } from '../refusal.ts';
@@ -21,6 +22,13 @@ const LOSES_EDITS =
 const LOSES_RECOVERY = 'would destroy what lost commits are recovered from. Leave the clean-up to the user.';
 
 const WORK_TREE = byName<Discard>({
+  stash: {
+    valued: '-m --message',
+    // With nothing to stash, `git stash; …; git stash pop` takes the user's entry into the task.
+    when: ({ operands: [action = ''] }, { scope }) =>
+      scope.project.includes(`/${TASK_TREES}`) && !/^(list|show|create)$/.test(action),
+    harm: "would use the stash of the user's checkout, which this work tree shares. Commit instead, or set changes aside with git diff > FILE and git apply.",
+  },
   reset: { when: ({ has }) => has('--hard'), harm: LOSES_EDITS },
   clean: {
     valued: '-e --exclude',

@@ -23,7 +23,9 @@ export async function announceEnd(entry: Entry): Promise<void> {
   if (job?.run) learnSecretsOf(job);
   // The user may push without opening the report, and must hear of the end even if the commits cannot be read.
   const leaks = job?.run && job.tree.git ? await leaksOf(job).catch(() => []) : [];
-  const lines = [leakWarning(leaks), describeEnd(entry), `Details: overtime-ctl report ${id}`];
+  // A project may have many tasks in one night.
+  const which = job?.queue && `Task: ${job.task.summary}`;
+  const lines = [leakWarning(leaks), describeEnd(entry), which, `Details: overtime-ctl report ${id}`];
   await announce(
     event,
     job && (job.branch?.worktree ? checkoutOf(job) : job.project),

@@ -5,7 +5,7 @@ import { stateFile } from '../../state/paths.ts';
 import { formatSpan } from '../../system/clock.ts';
 import { capitalized, count, oneLine } from '../../system/text.ts';
 import { type Checkouts, checkouts } from '../checkouts.ts';
-import { briefCommands, GROUPS, leakWarnings, type NightReport, NO_JOBS } from '../night-report.ts';
+import { briefCommands, GROUPS, leakWarnings, type NightReport, NO_JOBS, START_ALL } from '../night-report.ts';
 import type { Report } from '../report.ts';
 import { changesOf, timeIn } from '../wording.ts';
 import { changeLists } from './changes.ts';
@@ -23,7 +23,8 @@ export async function writeNightPage(night: NightReport, entries: Entry[]): Prom
   const sections = GROUPS.map(async ([group, title]) => {
     const members = jobs.filter((job) => job.group === group);
     const cards = members.map((report) => card(report, entries.find(({ id }) => id === report.id)?.job, ran, shared));
-    return cards.length > 0 && html`<section><h2>${title}</h2>${await Promise.all(cards)}</section>`;
+    const startAll = group === 'not-started' && members.length > 1 && command(START_ALL);
+    return cards.length > 0 && html`<section><h2>${title}</h2>${startAll}${await Promise.all(cards)}</section>`;
   });
   const chart = nightChart(jobs);
   const worked = timeIn(

@@ -114,6 +114,7 @@ blockquote { padding-left: 14px; border-left: 3px solid var(--accent) }
 .job .why { font-size: 14px }
 .job .question { font-size: 16px; font-weight: 400 }
 .job .columns { gap: 0 32px }
+section > .step + .job { margin-top: 12px }
 .job .step .label { margin: 8px 0 2px }
 .job .steps .step:first-child .label { margin-top: 0 }
 .steps .command :is(pre, input) { padding-block: 4px }
