@@ -3,12 +3,13 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { claudeDir } from '../claude/config/folders.ts';
 import { locate } from '../git/git.ts';
 import type { Job } from '../jobs/job.ts';
+import { canKeep, keepOriginal } from '../jobs/originals.ts';
 import { stateDir } from '../state/paths.ts';
 import { codeOf, Failure } from '../system/errors.ts';
 import { listDir, makePrivateDir } from '../system/files.ts';
 import { configHome, homeDir } from '../system/folders.ts';
 import { isWithin } from '../system/paths.ts';
-import { cacheFolders } from './caches.ts';
+import { cacheFolders, exposedFiles } from './caches.ts';
 import { mirrorGnupg } from './gnupg.ts';
 import { variablesIn } from './variables.ts';
 
@@ -63,6 +64,11 @@ export function extraFolders({ project, terms }: Job, env: NodeJS.ProcessEnv): s
   makeWritableFolders(terms.writable);
   for (const { path, wanted } of caches) if (wanted) unlessBarred(() => makePrivateDir(path));
   return [...existing(terms.writable), ...shareable(caches.map(({ path }) => path)), ...temporaryFolders(users)];
+}
+
+/** Before an attempt. No snapshot holds them, and they cannot be rebuilt. */
+export function keepToolSettings({ id, project }: Job, env: NodeJS.ProcessEnv): void {
+  for (const file of exposedFiles(variablesIn(project, env).users).filter(canKeep)) keepOriginal(id, file);
 }
 
 /** Only a folder that exists can be granted. */

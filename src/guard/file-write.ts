@@ -15,6 +15,14 @@ export function isRunNote(path: string, scope: Scope): boolean {
   return RUN_NOTES.some((note) => real === `${scope.project}/${note}`);
 }
 
+/** The file that this call of a file tool would change, if no snapshot holds it. */
+export function unsavedTarget(input: Record<string, unknown>, scope: Scope): string | undefined {
+  const given = input.file_path ?? input.notebook_path;
+  if (typeof given !== 'string' || given.length > MAX_PATH || isRunNote(given, scope)) return undefined;
+  const path = realPath(absolute(given, scope));
+  return !isClaudesOwn(path, scope) && unsavedAt(path, scope) ? path : undefined;
+}
+
 /** Judges the path that one of Claude Code's file tools is about to write. */
 export function checkFileWrite(given: string, scope: Scope): void {
   if (given.length > MAX_PATH) refuse('unreadable', `No path is over ${MAX_PATH} characters long. Give a shorter one.`);

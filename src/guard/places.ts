@@ -29,19 +29,36 @@ export function isOutside(path: string, scope: Scope): boolean {
   return !isTemp(path, scope) && !workFolders(scope).some((folder) => isWithin(path, folder));
 }
 
-/** What a change to `path` would destroy of the things too large for the snapshot. With `deep`, all below it changes. */
-export function unsavedAt(path: string, { unsaved = [] }: Scope, deep = false): string | undefined {
-  return unsaved.find((kept) => {
-    // A new file in such a folder replaces nothing.
-    if (mayBeWithin(path, kept)) return entryAt(isPlain(path) ? path : kept) !== undefined;
-    return deep && mayContain(path, kept) && entryAt(kept) !== undefined;
-  });
+/** What a change to `path` would destroy of the things that no snapshot holds. With `deep`, all below it changes. */
+export function unsavedAt(path: string, scope: Scope, deep = false): string | undefined {
+  const { unsaved = [], since = Number.POSITIVE_INFINITY } = scope;
+  for (const kept of unsaved) {
+    const whole = workFolders(scope).includes(kept);
+    if (whole && hasOwnSnapshot(path, kept, scope)) continue;
+    if (!mayBeWithin(path, kept)) {
+      if (deep && mayContain(path, kept) && entryAt(kept)) return kept;
+    } else if (!isPlain(path) || mayContain(path, kept)) {
+      if (entryAt(kept)) return whole ? path : kept;
+    } else {
+      // A new file in such a folder replaces nothing.
+      const entry = entryAt(path);
+      if (entry && entry.birthtimeMs <= since && !entry.isCharacterDevice()) return whole ? path : kept;
+    }
+  }
+  return undefined;
+}
+
+/** The project may lie inside an added folder that has no snapshot, or the reverse. */
+function hasOwnSnapshot(path: string, around: string, scope: Scope): boolean {
+  return workFolders(scope).some(
+    (folder) => isWithin(folder, around) && isWithin(path, folder) && !scope.unsaved?.includes(folder),
+  );
 }
 
 export function refuseUnsaved(path: string): never {
   refuse(
     'data',
-    `${shown(path)} is too large for the snapshot, so it could not be brought back. Leave it as it is, and write to a new file. ${LEAVE_TO_USER}`,
+    `No snapshot holds ${shown(path)}, so it could not be brought back. Leave it as it is, and write to a new file. Only Edit and Write may change such a file, if it is small. ${LEAVE_TO_USER}`,
   );
 }
 

@@ -15,15 +15,17 @@ export type Scope = {
   env: Record<string, string | undefined>;
   /** The agent may read these but not change them, even inside the project. */
   protectedPaths: string[];
-  /** What was too large for the snapshot: files, or whole folders. */
+  /** What no snapshot holds: files, or whole folders. */
   unsaved?: string[];
+  /** What has been created in such a folder since this time is the run's own. */
+  since?: number;
   /** The beginnings of commands that may wipe data. */
   allow?: string[];
   /** Claude Code's allow rules, as they were when the job was made. */
   allowRules?: string[];
 };
 
-type Terms = Pick<Scope, 'unsaved' | 'allow' | 'allowRules'>;
+type Terms = Pick<Scope, 'unsaved' | 'since' | 'allow' | 'allowRules'>;
 
 export function scopeFor(project: string, cwd: string, addedDirs: string[], terms: Terms = {}): Scope {
   const real = (path: string): string => realPath(resolve(path));

@@ -100,8 +100,9 @@ const Run = v.object({
   /** Untracked files that the checkpoint did not commit. */
   leftOut: v.array(text),
   checkpointFailure: v.optional(text),
-  /** What was too large for the snapshot before the attempt, as absolute paths. */
+  /** What no snapshot held before the attempt, as absolute paths, and when that was. */
   unsaved: v.optional(v.array(text)),
+  unsavedAt: v.optional(time),
   /** What the session had spent before the run. */
   spentBefore: v.object({ usd: v.number(), tokens: v.number() }),
   /** What Claude Code has billed beyond the transcripts' usage, as for web searches. */

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { confineRun, sandboxPaths } from '../confine/confine.ts';
+import { keepToolSettings } from '../confine/folders.ts';
 import { removeSandboxLeftovers, sandboxGitEnv } from '../git/sandbox.ts';
 import { pushBlockEnv } from '../guard/push-block.ts';
 import type { Ending } from '../jobs/decide/after-attempt.ts';
@@ -7,14 +8,15 @@ import { deadlineReached, reserveReached } from '../jobs/decide/caps.ts';
 import { readEvents, readRefusals, recordEvent } from '../jobs/events.ts';
 import { isEmpowered, type Run, type StartedJob } from '../jobs/job.ts';
 import { logEvent, writeLog } from '../jobs/log.ts';
+import { dropUnchangedOriginals } from '../jobs/originals.ts';
 import { meter } from '../meter/meter.ts';
 import { learnProject } from '../secrets/learn.ts';
 import { redact, redactRecord } from '../secrets/redact.ts';
-import { fingerprint } from '../snapshots/fingerprint.ts';
 import { jobDir, jobFile } from '../state/paths.ts';
 import { DAY } from '../system/clock.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../system/text.ts';
+import { fingerprintOf } from '../undo/added.ts';
 import { recordWindows } from '../usage/windows.ts';
 import { allowanceOf } from './allowance.ts';
 import { describeLoss } from './briefing/lost-secrets.ts';
@@ -44,13 +46,14 @@ export async function attempt(
 ): Promise<Attempted & { changed: boolean }> {
   const { id, tree, terms } = job;
   const nonce = randomUUID();
-  const before = await fingerprint(tree.top, env);
+  const before = await fingerprintOf(job, env);
   const meteredBefore = meter(job.run.session.transcript);
   const allowance = allowanceOf(job, meteredBefore);
   const loss = describeLoss(job, env);
   if (loss) warnOnce(id, loss);
   let reported = '';
   try {
+    keepToolSettings(job, env);
     const confinement = await confineRun(job, env);
     const recordDenials = denialRecorder(id, confinement?.explain);
     const pinned = await writeRunFiles(job, env, nonce, confinement?.env);
@@ -80,7 +83,7 @@ export async function attempt(
     const { seen, killed } = supervised;
     learnProject(tree.top);
     recordKilled(id, killed);
-    const after = await fingerprint(tree.top, env);
+    const after = await fingerprintOf(job, env);
     // Without a fingerprint, a call is the only sign of a change.
     const changed = before === undefined ? seen.toolCalls > readRefusals(id).length : before !== after;
     const halt = runHalt(id) ?? (seen.result?.subtype === 'error_max_budget_usd' ? allowance?.spent() : undefined);
@@ -99,6 +102,7 @@ export async function attempt(
     return { ...(await judge({ ...job, run }, said, context)), changed };
   } finally {
     removeRunFiles(id);
+    dropUnchangedOriginals(id);
     if (terms.sandbox) await removeSandboxLeftovers(job.project, env);
   }
 }

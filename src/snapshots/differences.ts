@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { git, splitZ } from '../git/git.ts';
-import { isUnder, lookAt, onDisk, parentsOf, type RawPath } from '../git/paths.ts';
+import { isUnder, lookAt, onDisk, parentsOf, type RawPath, raw } from '../git/paths.ts';
 import { databaseOf } from './databases.ts';
 import type { Project } from './project.ts';
+import { handMadeRoot } from './store/hand-made.ts';
 import { escaped, fromTree, type Item } from './store/names.ts';
 import { readManifest } from './store/objects.ts';
 import { isOwnGit } from './store/survey.ts';
@@ -24,13 +25,13 @@ export type Difference = {
 /**
  * What differs between two snapshots, by path. That leaves out what either did not store, the project's own git
  * folder, and linked work trees inside it while they exist: other sessions work in those. `toRestore` keeps what only
- * `a` did not store, as if it were absent there.
+ * `a` did not store, as if it were absent there. `gitSettings` keeps the repository's configuration and hooks.
  */
 export async function differences(
   project: Project,
   a: Snapshot,
   b: Snapshot,
-  { toRestore = false } = {},
+  { toRestore = false, gitSettings = false } = {},
 ): Promise<Difference[]> {
   if (a.tree === b.tree) return [];
   const [output, ...manifests] = await Promise.all([
@@ -55,16 +56,28 @@ export async function differences(
   for (const folder of new Set([...sides.keys()].flatMap(parentsOf))) {
     if (isLinkedWorkTree(project.top, folder)) unseen.add(folder);
   }
+  const skipped = new Set([...(toRestore ? [] : a.skipped), ...b.skipped].map(raw));
+  const isSeen = (path: RawPath): boolean => {
+    const built = handMadeRoot(path);
+    const hidden = (part: RawPath): boolean => unseen.has(part) && (part !== built || skipped.has(part));
+    return ![...parentsOf(path), path, databaseOf(path)].some(hidden);
+  };
+  const withSettings = gitSettings && [a, b].every(({ head, branch, migrated }) => (head || branch) && !migrated);
   return [...sides]
-    .filter(([path]) => !isOwnGit(path) && !isUnder(path, unseen) && !unseen.has(databaseOf(path)))
+    .filter(([path]) => (!isOwnGit(path) || (withSettings && isGitSetting(path))) && isSeen(path))
     .map(([path, items]) => ({
       path,
       ...items,
-      ignored: isUnder(path, ignored),
-      inGitFolder: /(^|\/)\.git(\/|$)/.test(path),
+      ignored: isUnder(path, ignored) || isGitSetting(path),
+      inGitFolder: /(^|\/)\.git(\/|$)/.test(path) && !isGitSetting(path),
     }))
     .filter((one) => (!a.migrated || knew(one, one.from, one.to)) && (!b.migrated || knew(one, one.to, one.from)))
     .sort((x, y) => (x.path < y.path ? -1 : 1));
+}
+
+/** They count as files that git ignores. */
+export function isGitSetting(path: RawPath): boolean {
+  return /^\.git\/(config$|hooks\/)/.test(path);
 }
 
 /** What a snapshot holds, as the changes that would create it. */

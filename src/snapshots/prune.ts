@@ -90,8 +90,10 @@ function jobHolds({ top, env }: Project): (snapshot: Snapshot) => number {
   const jobs = stateFile('jobs', env);
   const holders = listDir(jobs).flatMap((id) => {
     const read = (name: string): string => readText(join(jobs, id, name)) ?? '';
-    if (!read('job.json').includes(JSON.stringify(top))) return [];
     const records = listDir(join(jobs, id)).filter((name) => name.endsWith('.json') || name === 'events.jsonl');
+    const namesTop = (name: string): boolean =>
+      /^(job\.|moves-)/.test(name) && read(name).includes(JSON.stringify(top));
+    if (!records.some(namesTop)) return [];
     return [{ text: records.map(read).join(''), hold: existsSync(join(jobs, id, 'final')) ? ENDED : LIVE }];
   });
   return ({ name }) =>

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { excludeIn } from '../git/exclude.ts';
 import { git } from '../git/git.ts';
 import { isOwnFile } from '../git/own-files.ts';
-import { shown } from '../git/paths.ts';
+import { onDisk, shown } from '../git/paths.ts';
 import { listed, type Uncommitted } from '../git/repository.ts';
 import { readStatus, type Status } from '../git/status.ts';
 import { messageOf } from '../system/errors.ts';
@@ -46,12 +47,13 @@ export async function snapshotOf(project: Project, reason: string): Promise<Snap
   return (await take(await refreshed(project), reason)).snapshot;
 }
 
-/** What a snapshot would lack, as absolute paths, or why there would be none. Stores nothing. */
+/** What a snapshot would lack, as absolute paths, or why there would be none. Stores nothing. `alone` looks no higher than `dir`. */
 export async function surveySnapshot(
   dir: string,
-  env?: NodeJS.ProcessEnv,
+  env = process.env,
+  alone = false,
 ): Promise<{ unsaved: string[] } | { none: string }> {
-  const project = await projectAt(dir, env);
+  const project = await (alone ? refreshed({ top: dir, env }) : projectAt(dir, env));
   if (!project) return { none: IN_HOME };
   try {
     const [status, cache] = await Promise.all([statusOf(project), readCache(project)]);
@@ -87,13 +89,15 @@ export async function save(project: Project, reason: string, { patch }: Options 
     ignored: status?.ignored.filter((path) => !isOwnFile(path)) ?? [],
     unseen: [...found.passed, ...found.unreadable, ...found.tooLarge].sort(),
   };
+  const foreseen = manifest.unseen.length;
   const tree = await writeTree(project, name, { source: project, cache, listing: found.listing, manifest });
 
   let [snapshot] = all;
   if (snapshot?.tree === tree) await git(storeOf(project), ['update-ref', '-d', refOf(name)]);
   else {
     const files = status?.changes.length ?? [...found.listing.values()].reduce((sum, one) => sum + one.files.length, 0);
-    snapshot = { name, at, reason, ...position, files, skipped: skippedIn(found), tree };
+    const missed = manifest.unseen.slice(foreseen).filter((path) => existsSync(onDisk(project.top, path)));
+    snapshot = { name, at, reason, ...position, files, skipped: [...skippedIn(found), ...missed.map(shown)], tree };
     writeCatalog(project, [snapshot, ...all]);
   }
   // The work is safe by now, also in a project that cannot be written to.

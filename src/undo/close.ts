@@ -66,7 +66,7 @@ export async function withEnd(repo: Repository, move: Move, now: Position): Prom
 
 /** What differs between two snapshots, less overtime's own files. */
 export async function filesBetween(project: Project, before: string, after: Snapshot): Promise<FileMove[]> {
-  const all = await differences(project, snapshotNamed(project, before), after);
+  const all = await differences(project, snapshotNamed(project, before), after, { gitSettings: true });
   return all.filter(({ path }) => !isOwnFile(path) && !isOwnFile(`${path}/`));
 }
 

@@ -1,9 +1,10 @@
 import { utimesSync } from 'node:fs';
 import * as v from 'valibot';
 import { sameItem } from '../snapshots/differences.ts';
-import { jobFile } from '../state/paths.ts';
+import { jobDir, jobFile } from '../state/paths.ts';
 import { Failure, messageOf } from '../system/errors.ts';
-import { changedAt, readText, writeAtomic } from '../system/files.ts';
+import { changedAt, listDir, readText, writeAtomic } from '../system/files.ts';
+import { hashName } from '../system/hash.ts';
 import { parseJson } from '../system/json.ts';
 import { Position } from './position.ts';
 
@@ -43,33 +44,38 @@ const Move = v.object({
 });
 export type Move = v.InferOutput<typeof Move>;
 
-const Moves = v.object({ version: v.literal(1, 'written by a newer overtime'), moves: v.array(Move) });
+const Moves = v.object({
+  version: v.literal(1, 'written by a newer overtime'),
+  added: v.optional(text),
+  moves: v.array(Move),
+});
 
 /** How often a move under way shows that it is alive. After a crash, this is all that is in doubt. */
 export const PULSE = 250;
 
-/** Oldest first. Undefined if none was ever recorded. */
-export function readMoves(id: string): Move[] | undefined {
-  const stored = readText(movesFile(id));
-  try {
-    return stored === undefined ? undefined : parseJson(Moves, stored).moves;
-  } catch (error) {
-    throw new Failure(`Cannot read what job ${id} changed, in ${movesFile(id)}: ${messageOf(error)}`);
-  }
+/** Those in the project, or in the folder `added` to its session. Oldest first. Undefined if none was ever recorded. */
+export function readMoves(id: string, added?: string): Move[] | undefined {
+  return readFile(id, movesFile(id, added))?.moves;
 }
 
-export function saveMoves(id: string, moves: Move[]): void {
-  writeAtomic(movesFile(id), JSON.stringify({ version: 1, moves }));
+export function saveMoves(id: string, moves: Move[], added?: string): void {
+  writeAtomic(movesFile(id, added), JSON.stringify({ version: 1, added, moves }));
 }
 
-export function markAlive(id: string): void {
+/** The added folders in which the job has moves. */
+export function foldersWithMoves(id: string): string[] {
+  const names = listDir(jobDir(id)).filter((name) => /^moves-\w+\.json$/.test(name));
+  return names.flatMap((name) => readFile(id, `${jobDir(id)}/${name}`)?.added ?? []).sort();
+}
+
+export function markAlive(id: string, added?: string): void {
   const now = new Date();
-  utimesSync(movesFile(id), now, now);
+  utimesSync(movesFile(id, added), now, now);
 }
 
 /** By this time the open move would have shown itself again, had it been alive. */
-export function aliveUntil(id: string): number {
-  return changedAt(movesFile(id)) + PULSE;
+export function aliveUntil(id: string, added?: string): number {
+  return changedAt(movesFile(id, added)) + PULSE;
 }
 
 export function isUndone(id: string): boolean {
@@ -104,6 +110,15 @@ export function changeOf({ from, to }: FileMove): 'added' | 'changed' | 'removed
   return !from || from.kind === 'folder' ? 'added' : !to || to.kind === 'folder' ? 'removed' : 'changed';
 }
 
-export function movesFile(id: string): string {
-  return jobFile(id, 'moves.json');
+export function movesFile(id: string, added?: string): string {
+  return jobFile(id, added ? `moves-${hashName(added)}.json` : 'moves.json');
+}
+
+function readFile(id: string, file: string): v.InferOutput<typeof Moves> | undefined {
+  const stored = readText(file);
+  try {
+    return stored === undefined ? undefined : parseJson(Moves, stored);
+  } catch (error) {
+    throw new Failure(`Cannot read what job ${id} changed, in ${file}: ${messageOf(error)}`);
+  }
 }

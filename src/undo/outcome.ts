@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { shown } from '../git/paths.ts';
+import { fromHome } from '../system/paths.ts';
 import { count } from '../system/text.ts';
 import { changeOf, isPlainFile, type Move } from './moves.ts';
 import type { Plan } from './plan.ts';
@@ -22,9 +23,13 @@ export type Outcome = Asked & {
   left: { conflicts: string[]; unclaimed: string[]; unsaved: string[] };
   /** What became of a task's work tree. */
   notes?: string[];
+  /** The same for each folder added to the session. `already` and `changes` above speak for all. */
+  added?: Added[];
 };
 
-type Background = { plan: Plan; wanted: Move[]; unsaved: string[] };
+export type Added = Outcome & { folder: string };
+
+type Background = { plan?: Plan; wanted?: Move[]; unsaved: string[] };
 
 const MOST_PATHS = 20;
 
@@ -70,37 +75,32 @@ export function outcomeOf(asked: Asked, move?: Move, background?: Background): O
   };
 }
 
+export function withAdded(own: Outcome, added: Added[]): Outcome {
+  if (added.length === 0) return own;
+  const all = [own, ...added];
+  const changes = all.some((one) => one.changes);
+  const already = own.action === 'undo' ? !changes && all.some((one) => one.already) : !changes;
+  return { ...own, already, changes, added };
+}
+
 export function describeOutcome(outcome: Outcome): string {
-  const { id, action, dryRun, already, changes, files, refs, switchedTo, checkpoint, left } = outcome;
+  const { id, action, dryRun, already, changes, files, added = [] } = outcome;
   const redo = `To bring its work back: overtime-ctl undo ${id} --redo`;
   if (already)
     return action === 'undo'
       ? `Job ${id} is already undone.\n${redo}`
       : `Job ${id} is not undone, so there is nothing to redo.`;
-  const leftAlone = [
-    ...listed('Left as they are, because both of you changed them:', left.conflicts),
-    ...listed('Left as they are, because they changed after the job was last seen at work:', left.unclaimed),
-    ...listed('In no snapshot, so left as they are:', left.unsaved),
+  const details = [
+    ...detailsOf(outcome),
+    ...added.flatMap((one) => (detailsOf(one).length > 0 ? [`In ${fromHome(one.folder)}:`, ...detailsOf(one)] : [])),
   ];
-  if (!changes) return [`Job ${id} has left nothing to ${action}.`, ...leftAlone].join('\n');
+  if (!changes) return [`Job ${id} has left nothing to ${action}.`, ...details].join('\n');
 
   const did = dryRun ? `Would ${action}` : action === 'undo' ? 'Undid' : 'Redid';
-  const checkpoints = {
-    dropped: '  Your own work is uncommitted and staged as it was before the checkpoint.',
-    stays: '  The checkpoint commit stays: it holds your own work, and is pushed or built upon.',
-  };
+  const total = added.reduce((sum, one) => sum + one.files.length, files.length);
   return [
-    ...listed(
-      `${did} job ${id}${files.length > 0 ? `, in ${count(files.length, 'file')}` : ''}:`,
-      files.map(({ path, change }) => `${change.padEnd(8)}  ${path}`),
-      true,
-    ),
-    ...refs.map((ref) => `  ${describeRef(ref)}`),
-    ...(switchedTo
-      ? [`  ${switchedTo === DETACHED ? 'HEAD is detached' : `${switchedTo} is checked out`} again.`]
-      : []),
-    ...(checkpoint ? [checkpoints[checkpoint]] : []),
-    ...leftAlone,
+    `${did} job ${id}${total > 0 ? `, in ${count(total, 'file')}` : ''}:`,
+    ...details,
     ...(outcome.notes ?? []),
     dryRun
       ? 'This was a dry run. Nothing was changed.'
@@ -110,15 +110,35 @@ export function describeOutcome(outcome: Outcome): string {
   ].join('\n');
 }
 
+function detailsOf({ files, refs, switchedTo, checkpoint, left }: Outcome): string[] {
+  const checkpoints = {
+    dropped: '  Your own work is uncommitted and staged as it was before the checkpoint.',
+    stays: '  The checkpoint commit stays: it holds your own work, and is pushed or built upon.',
+  };
+  return [
+    ...indented(files.map(({ path, change }) => `${change.padEnd(8)}  ${path}`)),
+    ...refs.map((ref) => `  ${describeRef(ref)}`),
+    ...(switchedTo
+      ? [`  ${switchedTo === DETACHED ? 'HEAD is detached' : `${switchedTo} is checked out`} again.`]
+      : []),
+    ...(checkpoint ? [checkpoints[checkpoint]] : []),
+    ...listed('Left as they are, because both of you changed them:', left.conflicts),
+    ...listed('Left as they are, because they changed after the job was last seen at work:', left.unclaimed),
+    ...listed('In no snapshot, so left as they are:', left.unsaved),
+  ];
+}
+
 function describeRef({ name, from, to, reverted }: Outcome['refs'][number]): string {
   if (reverted) return `${name} gains a commit that reverts, since its history is pushed or built upon.`;
   if (!to) return `${name} is deleted (it was at ${from?.slice(0, 7)}).`;
   return `${name} is back at ${to.slice(0, 7)}${from ? ` (it was at ${from.slice(0, 7)})` : ''}.`;
 }
 
-function listed(heading: string, lines: string[], always = false): string[] {
+function listed(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? [heading, ...indented(lines)] : [];
+}
+
+function indented(lines: string[]): string[] {
   const more = lines.length > MOST_PATHS ? [`and ${lines.length - MOST_PATHS} more`] : [];
-  return lines.length > 0 || always
-    ? [heading, ...[...lines.slice(0, MOST_PATHS), ...more].map((line) => `  ${line}`)]
-    : [];
+  return [...lines.slice(0, MOST_PATHS), ...more].map((line) => `  ${line}`);
 }

@@ -1,6 +1,6 @@
 import { parentsOf, type RawPath, shown } from '../git/paths.ts';
 import { obstacles } from '../snapshots/apply.ts';
-import { databaseOf } from '../snapshots/databases.ts';
+import { databaseOf, wholesIn } from '../snapshots/databases.ts';
 import { type Difference, differences, sameItem } from '../snapshots/differences.ts';
 import type { Project } from '../snapshots/project.ts';
 import type { Snapshot } from '../snapshots/store.ts';
@@ -21,13 +21,14 @@ export async function planFiles(project: Project, moves: Move[], now: Snapshot):
   const planned = new Map<RawPath, FileMove>();
   const conflicts = new Set<RawPath>();
   const unsaved = new Set(now.skipped);
+  const wholeOf = wholesIn(project.top);
   for (const move of moves.toReversed()) {
     if (move.files.length === 0) continue;
-    const since = await differences(project, snapshotNamed(project, move.before), now);
+    const since = await differences(project, snapshotNamed(project, move.before), now, { gitSettings: true });
     const current = lookUpIn(since);
     const foreign = changedByOthers(move, since, planned);
-    const databases = new Set(move.files.flatMap(({ path }) => (SHARED_MEMORY.test(path) ? [] : databaseOf(path))));
-    for (const path of foreign) if (!SHARED_MEMORY.test(path) && databases.has(databaseOf(path))) conflicts.add(path);
+    const databases = new Set(move.files.flatMap(({ path }) => (SHARED_MEMORY.test(path) ? [] : wholeOf(path))));
+    for (const path of foreign) if (!SHARED_MEMORY.test(path) && databases.has(wholeOf(path))) conflicts.add(path);
     for (const path of await heldInNested(project, move, foreign)) conflicts.add(path);
     const same = snapshotNamed(project, move.before).migrated ? sameToGit : sameItem;
     for (const file of move.files) {
@@ -69,7 +70,7 @@ export async function itemsNow(
   move: Move,
   now: Snapshot,
 ): Promise<(file: FileMove) => FileMove['to']> {
-  return lookUpIn(await differences(project, snapshotNamed(project, move.before), now));
+  return lookUpIn(await differences(project, snapshotNamed(project, move.before), now, { gitSettings: true }));
 }
 
 function lookUpIn(since: Difference[]): (file: FileMove) => FileMove['to'] {

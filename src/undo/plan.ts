@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import type { Repository } from '../git/git.ts';
 import { isUnder, parentsOf, type RawPath } from '../git/paths.ts';
-import { databaseOf } from '../snapshots/databases.ts';
+import { databaseOf, wholesIn } from '../snapshots/databases.ts';
+import { isGitSetting } from '../snapshots/differences.ts';
 import type { Project } from '../snapshots/project.ts';
 import type { Snapshot } from '../snapshots/store.ts';
 import type { FileMove, Move } from './moves.ts';
@@ -27,7 +28,7 @@ export async function planReversal(present: Present, moves: Move[], conflicts: R
   }));
   const { files, conflicts: inFiles } = await planFiles(project, wanted, snapshot);
   const more = [
-    ...inFiles.map(asAWhole),
+    ...inFiles.map(wholesIn(project.top)).map(asAWhole),
     ...(git?.conflicts ?? []),
     ...wanted.flatMap(({ disputed = [] }) => disputed),
   ];
@@ -35,8 +36,8 @@ export async function planReversal(present: Present, moves: Move[], conflicts: R
   return all.length > conflicts.length ? planReversal(present, moves, all) : { files, git, conflicts };
 }
 
-/** Half of a nested repository or of a database cannot be taken back. */
+/** Half of a nested repository cannot be taken back. */
 function asAWhole(path: RawPath): RawPath {
   const folder = gitFolderOf(path);
-  return folder === undefined ? databaseOf(path) : folder === '.git' ? '.git/modules' : dirname(folder);
+  return folder === undefined || isGitSetting(path) ? path : folder === '.git' ? '.git/modules' : dirname(folder);
 }

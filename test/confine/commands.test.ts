@@ -6,9 +6,11 @@ import which from 'which';
 import { confineRun } from '../../src/confine/confine.ts';
 import { denialIn } from '../../src/confine/denials.ts';
 import { displacedPrefix } from '../../src/confine/displaced.ts';
+import { keepToolSettings } from '../../src/confine/folders.ts';
 import { readProof } from '../../src/confine/proof.ts';
 import { seatbelt } from '../../src/confine/seatbelt.ts';
 import { describeConfinement } from '../../src/confine/wording.ts';
+import { dropUnchangedOriginals, originalsNote } from '../../src/jobs/originals.ts';
 import { need } from '../support/needs.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { stageAccidents } from './accidents.ts';
@@ -79,8 +81,25 @@ test("gpg signs, with a passphrase that the user's agent remembers, but its keys
 test('a cache is followed where the user has moved it, but never onto the home folder', async (context) => {
   const { box, run } = confinedBox(context);
   Object.assign(box.env, { CARGO_HOME: join(box.home, 'rust'), GRADLE_USER_HOME: box.home, TMPDIR: box.dir });
-  const { stdout } = await run('for folder in ~/rust ~ "$TMPDIR"; do touch "$folder/new"; echo $?; done');
+  const { stdout } = await run('for folder in ~/rust/registry ~ "$TMPDIR"; do touch "$folder/new"; echo $?; done');
   expect(stdout).toBe('0\n1\n0');
+});
+
+test("a tool's caches are open, while its settings and logins are closed, or else copied first", async (context) => {
+  const { box, job, run } = confinedBox(context);
+  const closed = ['.cargo/credentials.toml', '.cargo/bin/tool', '.m2/settings.xml', '.gradle/init.d/mirror.gradle'];
+  const open = ['.cargo/registry/a', '.m2/repository/a', '.gradle/some-plugin/a', '.hex/hex.config'];
+  for (const name of [...closed, ...open, '.gem/credentials']) box.write(join(box.home, name), 'evening');
+  keepToolSettings(job, box.env);
+  await run(`cd; for file in ${[...closed, ...open].join(' ')}; do rm $file; done`);
+  expect([...closed, ...open].filter((name) => existsSync(join(box.home, name)))).toEqual(closed);
+  dropUnchangedOriginals(job.id);
+  const copies = join(box.state, 'jobs', job.id, 'originals', box.home);
+  expect([readFileSync(join(copies, '.hex/hex.config'), 'utf8'), readdirSync(join(copies, '.gem'))]).toEqual([
+    'evening',
+    [],
+  ]);
+  expect(originalsNote(job.id)).toEqual([expect.stringContaining('beyond undo: ~/.hex/hex.config. Copies')]);
 });
 
 test("no inherited variable lets a command pass for a hook, and a user's prefix gets it whole", async (context) => {

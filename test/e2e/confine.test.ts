@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { needConfiner } from '../confine/rig.ts';
-import { bash, inTurn } from '../support/mock-api.ts';
+import { bash, inSeconds, inTurn } from '../support/mock-api.ts';
 import { needSandbox } from '../support/needs.ts';
 import { DONE, night } from '../support/night.ts';
 
@@ -130,4 +130,12 @@ test("inside a sandbox that the user's own settings turn on, commands still run"
   box.write('.claude/settings.json', JSON.stringify({ sandbox: { enabled: true } }));
   await world.run(inTurn(write(box, 'inside', '"$(mktemp)" && mkdir made'), write(box, 'stray', '~/file'), DONE));
   expect([existsSync(join(box.project, 'made')), existsSync(join(box.home, 'file'))]).toEqual([true, false]);
+});
+
+test("an automatic job's notification names each protection that is not in force", async (context) => {
+  const { box, claude, api, notifications } = await night(context, { projectName: '' });
+  box.write(join(box.bin, 'sandbox-exec'), '#!/bin/sh\necho broken >&2; exit 1\n', 0o755);
+  api.answer = () => ({ kind: 'five_hour', resetsAt: inSeconds(3600) });
+  await (await claude.open()).submit('Tidy my notes');
+  await expect.poll(notifications).toMatch(/^scheduled: .*cannot be undone.*Writes are not confined: broken/m);
 });

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { mishaps } from '../support/mishaps.ts';
@@ -65,4 +65,40 @@ test('a crash in a commit hook that rewrites a file commits and restores the who
   expect(box.git('show', 'HEAD:draft.txt')).toBe('Whole');
   await box.cli(['undo'], { reject: true });
   expect(stateOf(box)).toEqual(evening);
+});
+
+test('with no snapshot a run can edit and tidy up after itself, but loses no file of the user', async (context) => {
+  const world = await night(context);
+  const { box, claude, api } = world;
+  const file = box.write('../notes/plan.md', 'evening\n');
+  const tool = (name, input) => ({ tool: { name, input: { file_path: file, ...input } } });
+  const { session_id: session } = await claude.print('Tidy my notes', [], { cwd: box.home });
+  api.answer = inTurn(
+    ...['rm -r notes', 'echo > notes/plan.md', 'echo 1 > notes/scratch', 'rm notes/scratch'].map((line) => bash(line)),
+    tool('Read'),
+    tool('Edit', { old_string: 'evening', new_string: 'night' }),
+    DONE,
+  );
+  const { id } = await box.json(['schedule', 'now', '--session', session], { cwd: box.home });
+  expect((await world.ended(id)).state).toBe('done');
+  expect(world.events(id).flatMap(({ type, input }) => (type === 'refusal' ? input : []))).toEqual([
+    'rm -r notes',
+    'echo > notes/plan.md',
+  ]);
+  const copy = join(world.jobFile(id, 'originals'), file);
+  expect([file, copy].map((path) => readFileSync(path, 'utf8'))).toEqual(['night\n', 'evening\n']);
+});
+
+test('an agent that commits a secret is told at once, and the night can mend it', async (context) => {
+  const world = await night(context);
+  world.box.write('.env', 'KEY=1\n');
+  const job = await world.run(
+    inTurn(
+      bash('touch parser; git add -A; git commit -qm Parser'),
+      bash('git rm -q --cached .env; git commit -q --amend --no-edit'),
+      DONE,
+    ),
+  );
+  expect(world.runs().map(({ turn }) => /hold a secret: \.env in \w{7}/.test(turn))).toEqual([false, true, false]);
+  expect(await world.box.json(['report', job.id])).toMatchObject({ state: 'done', work: { count: 1, leaks: [] } });
 });

@@ -31,6 +31,18 @@ describe.concurrent('a run', () => {
     expect(await processesWith(world.box, 'sleep 420')).toEqual([]);
   });
 
+  test('is not done while tests that it started with & or nohup are running', async (context) => {
+    const { expect } = context;
+    const world = await night(context);
+    world.box.write('test.sh', 'sleep 4203; echo passed\n');
+    world.box.write('e2e.sh', '#!/bin/sh\nexec sleep 4204\n', 0o755);
+    const started = bash('sh test.sh >/dev/null 2>&1 &\nnohup ./e2e.sh >/dev/null 2>&1 &');
+    const job = await world.run(inTurn(started, DONE, { text: 'OVERTIME: blocked: the tests hang' }));
+    expect(job.state).toBe('blocked');
+    expect(world.runs()[2].turn).toMatch(/test\.sh.*had not finished/);
+    expect((await killedIn(world, job.id)).map(([, unfinished]) => unfinished)).toEqual([true, true]);
+  });
+
   test('lets an agent poll, warns one that loops, and tells a session that opens beside it', async (context) => {
     const { expect } = context;
     const world = await night(context);

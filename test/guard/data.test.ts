@@ -129,7 +129,7 @@ test('what is too large for the snapshot cannot be deleted or overwritten, but c
   expect(refused.filter((command) => verdict(command, where) !== 'data')).toEqual([]);
   expect(allowed.filter((command) => verdict(command, where) !== 'allow')).toEqual([]);
   expect(verdict('git clean -xfd', where)).toBe('discard');
-  expect(checkTool('Write', { file_path: 'link' }, imagined(where)).reason).toContain('too large for the snapshot');
+  expect(checkTool('Write', { file_path: 'link' }, imagined(where)).reason).toContain('No snapshot holds');
 });
 
 test.for([

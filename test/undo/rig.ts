@@ -34,6 +34,7 @@ export function scripted(context, options) {
   const end = () => writeVerdict(job.id, { state: 'done', at: Date.now(), reason: 'Finished.' });
   return {
     ...{ box, job, sh, end },
+    save: () => saveJob(job),
     checkpoint: () => recordMove(job, 'checkpoint', box.env, () => checkpoint(box.project, 'Checkpoint', box.env)),
     attempt(script) {
       rmSync(jobFile(job.id, 'final'), { force: true });

@@ -1,7 +1,11 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { applyChanges } from '../../src/snapshots/apply.ts';
+import { itemsIn } from '../../src/snapshots/differences.ts';
+import { snapshotOf } from '../../src/snapshots/take.ts';
 import { need } from '../support/needs.ts';
 import { scripted, stateOf } from './rig.ts';
 
@@ -100,4 +104,77 @@ test('a secret that only a merge commit adds is found, and one that it merely br
   sh(`git checkout -qb other; echo ${key} > theirs; commit Theirs; git checkout -q main; touch ours; commit Ours`);
   await attempt(`git merge -q --no-commit other; echo ${key} >> README.md; echo A=1 > .env; commit Merge`);
   expect((await work()).leaks.map(({ path }) => path)).toEqual(['.env', 'README.md']);
+});
+
+test.for(['delete', 'wal'])('a database that is being written, in %s mode, is saved whole', async (mode, context) => {
+  const { box, sh } = withDatabase(context);
+  const writer = `import sqlite3, time
+db = sqlite3.connect('busy.db', isolation_level=None)
+db.executescript('''pragma journal_mode=${mode}; pragma synchronous=off; pragma cache_size=5; create table t (n, fill);
+with recursive r(i) as (select 1 union all select i + 1 from r limit 1000) insert into t select 0, zeroblob(3000) from r''')
+print(flush=True)
+while True: db.execute('update t set n = n + 1'); time.sleep(0.01)`;
+  const server = spawn('python3', ['-c', writer], { cwd: box.project, env: box.env });
+  box.defer(() => server.kill('SIGKILL'));
+  await once(server.stdout, 'data');
+  const project = { top: box.project, env: box.env };
+  const check = `import sqlite3; print(sqlite3.connect('busy.db').execute('select count(distinct n), count(*) from t').fetchone())`;
+  for (let round = 0; round < 6; round++) {
+    const snapshot = await snapshotOf(project, 'test');
+    const files = (await itemsIn(project, snapshot)).filter(({ path }) => path.startsWith('busy'));
+    await applyChanges(project, files, join(box.dir, `copy-${round}`));
+    expect(sh(`cd ../../copy-${round}; python3 -c "${check}"`)).toBe('(1, 1000)');
+  }
+});
+
+test("a server's data folder is not replaced while it runs, and never by half", async (context) => {
+  const { box, sh, attempt, undo, read } = scripted(context);
+  sh(
+    'echo pgdata > .gitignore; commit Ignore; mkdir -p pgdata/base; cd pgdata; echo 1 | tee PG_VERSION control base/1',
+  );
+  box.write('pgdata/postmaster.pid', `${process.pid}\n`);
+  await attempt('echo 2 > pgdata/base/1; touch made');
+  await expect(undo()).rejects.toThrow(/databases open:\n {2}pgdata\n/);
+  sh('rm pgdata/postmaster.pid; echo 3 > pgdata/control');
+  await expect(undo()).rejects.toThrow(/else:\n {2}pgdata\nTo/);
+  await undo({ skipConflicts: true });
+  expect([read('pgdata/base/1'), read('made')]).toEqual(['2\n', undefined]);
+});
+
+test('a .env and a database in a build folder come back, and what is built is left alone', async (context) => {
+  const { sh, attempt, undo, work, read } = scripted(context);
+  sh('echo dist > .gitignore; echo {} > package.json; commit Web; mkdir -p dist/data');
+  sh('cd dist; echo evening | tee .env data/app.db main.js');
+  await attempt('rm -r dist; mkdir dist; echo night > dist/main.js');
+  expect((await work()).ignored.map(({ path }) => path)).toEqual(['dist/.env', 'dist/data/app.db']);
+  sh('echo morning > dist/main.js');
+  await undo();
+  expect(['.env', 'data/app.db', 'main.js'].map((name) => read(`dist/${name}`))).toEqual([
+    'evening\n',
+    'evening\n',
+    'morning\n',
+  ]);
+});
+
+test("git's configuration and hooks are taken back, unless the user has changed them since", async (context) => {
+  const { sh, attempt, undo, read } = scripted(context);
+  sh('git remote add origin ../mine; echo true > .git/hooks/pre-push');
+  const config = read('.git/config');
+  await attempt('git remote set-url origin ../other; mv .git/hooks/pre-push .git/hooks/post-merge; touch made');
+  expect(await undo()).toContain('restored  .git/config');
+  expect(['config', 'hooks/pre-push', 'hooks/post-merge'].map((name) => read(`.git/${name}`))).toEqual([
+    config,
+    'true\n',
+    undefined,
+  ]);
+  await undo({ redo: true });
+  sh('git config branch.main.remote origin');
+  expect(await undo()).toMatch(/removed +made\n.*both of you changed them:\n {2}\.git\/config\n/s);
+});
+
+test("in a project at ~/.config, another job's timer outlasts an undo", async (context) => {
+  const { attempt, undo, read } = scripted(context, { projectName: '.config' });
+  await attempt('mkdir -p systemd/user; cd systemd/user; touch overtime-xyz234.timer backup.timer');
+  await undo();
+  expect(['overtime-xyz234', 'backup'].map((name) => read(`systemd/user/${name}.timer`))).toEqual(['', undefined]);
 });

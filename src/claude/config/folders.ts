@@ -1,8 +1,15 @@
 import { join, resolve } from 'node:path';
 import { homeDir } from '../../system/folders.ts';
 
-export function claudeDir(): string {
-  return resolve(process.env.CLAUDE_CONFIG_DIR || `${homeDir()}/.claude`);
+/** What Claude Code writes there by itself, for every session: the login, the conversations and their by-products. */
+export const CLAUDE_DATA = [
+  ...['.credentials.json', '.claude.json', 'backups', 'history.jsonl', 'projects', 'sessions', 'session-env'],
+  ...['shell-snapshots', 'file-history', 'tasks', 'todos', 'plans', 'paste-cache', 'debug', 'ide', 'rm-guard'],
+  ...['statsig', 'telemetry', 'cache', 'stats-cache.json'],
+];
+
+export function claudeDir(env: NodeJS.ProcessEnv = process.env): string {
+  return resolve(env.CLAUDE_CONFIG_DIR || `${homeDir(env)}/.claude`);
 }
 
 /** Claude Code's own state, such as the account. By default it lies beside `claudeDir`, not in it. */

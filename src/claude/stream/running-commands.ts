@@ -18,12 +18,16 @@ export type RunningCommands = {
   byTask: Map<string, RunningCommand>;
   /** The calls that have no result yet, since a task carries only the model's label for its command. */
   calls: Map<string | undefined, Block>;
+  /** What was started with `&`, of which Claude Code keeps no track. */
+  detached: Set<string>;
 };
 
-export function followCommands({ byTask, calls }: RunningCommands, event: StreamEvent): void {
+export function followCommands({ byTask, calls, detached }: RunningCommands, event: StreamEvent): void {
   for (const block of blocksOf(event)) {
     if (block.type === 'tool_use') calls.set(block.id, block);
     else if (block.type === 'tool_result') calls.delete(block.tool_use_id);
+    const command = block.name === 'Bash' ? subjectOf(block.input ?? {}) : '';
+    for (const part of command.split(/&&|[;\n]/)) if (/\s&(\s|\)|$)/.test(part)) detached.add(part);
   }
   const { subtype, task_id: taskId = '', session_id: sessionId = '' } = event;
   if (subtype === 'task_started' && event.task_type === 'local_bash') {

@@ -10,7 +10,7 @@ import { type Project, projectAt } from '../../snapshots/project.ts';
 import { storedProjects } from '../../snapshots/prune.ts';
 import { type Restored, restoreSnapshot } from '../../snapshots/restore.ts';
 import { isOwnGit } from '../../snapshots/store/survey.ts';
-import { listSnapshots, type Snapshot } from '../../snapshots/store.ts';
+import { findSnapshot, listSnapshots, type Snapshot } from '../../snapshots/store.ts';
 import { formatMoment } from '../../system/clock.ts';
 import { Failure, Misuse, messageOf } from '../../system/errors.ts';
 import { listDir, makePrivateDir } from '../../system/files.ts';
@@ -28,7 +28,7 @@ export function define(command: Command): void {
     .option('--to <folder>', 'copy its files to a new folder, and leave the project as it is')
     .option('--json', 'print JSON')
     .action(async (typed: string | undefined, { json, to }: { json?: boolean; to?: string }) => {
-      const project = await projectHere();
+      const project = await projectHere(typed);
       const all = listSnapshots(project);
       const record = (snapshot: Snapshot): object => recordOf(project, snapshot);
       if (typed === undefined && to !== undefined) throw new Misuse('Name the snapshot to copy, or say "latest".');
@@ -48,7 +48,7 @@ export function define(command: Command): void {
 }
 
 /** Outside git, where nothing marks the top of a project, it is the nearest folder that has snapshots. */
-async function projectHere(): Promise<Project> {
+async function projectHere(name: string | undefined): Promise<Project> {
   const { env } = process;
   const repo = await workTreeAround(process.cwd(), env);
   if (repo)
@@ -56,6 +56,9 @@ async function projectHere(): Promise<Project> {
       console.error(printable(`Old snapshots are still under refs/overtime: ${messageOf(error)}`)),
     );
   const here = (await projectAt(process.cwd())) ?? { top: process.cwd(), env };
+  // A folder that was added to a session has snapshots of its own, even inside a repository.
+  const added = { top: process.cwd(), env };
+  if (name && !findSnapshot(here, name) && findSnapshot(added, name)) return added;
   if ('gitDir' in here) return here;
   const around = storedProjects(env).filter(({ top }) => isWithin(here.top, top));
   return around.sort((a, b) => b.top.length - a.top.length)[0] ?? here;

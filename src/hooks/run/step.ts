@@ -12,9 +12,12 @@ import { runningJob } from '../shared/running-job.ts';
 const COMMITS_PER_CHECK = 3;
 
 // PostToolBatch in a run.
-respond((input) => {
+respond(async (input) => {
   const job = runningJob();
-  return stopAtCap(job, input) ?? tell(input, [driftCheck(job, input), newReplies(job, input)]);
+  return (
+    stopAtCap(job, input) ??
+    tell(input, [await secretCheck(job, input), driftCheck(job, input), newReplies(job, input)])
+  );
 }, stop);
 
 function tell(input: HookInput, news: (string | undefined)[]): HookReply | undefined {
@@ -28,13 +31,24 @@ function newReplies({ id }: Job, input: HookInput): string | undefined {
   return replies.length > 0 ? repliesFor(replies) : undefined;
 }
 
+/** The report names a secret too, so a failure here need not stop the run. */
+async function secretCheck(job: Job, input: HookInput): Promise<string | undefined> {
+  if (!job.tree.git || !ranCommand(input, /commit|cherry-pick|merge/)) return undefined;
+  const { committedSecrets } = await import('../../run/committed-secrets.ts');
+  return committedSecrets(job).catch(() => undefined);
+}
+
+/** A subagent may have run any. */
+function ranCommand({ tool_calls = [] }: HookInput, words: RegExp): boolean {
+  return tool_calls.some(
+    ({ tool_name, tool_input }) =>
+      tool_name === 'Agent' || (tool_name === 'Bash' && words.test(JSON.stringify(tool_input))),
+  );
+}
+
 /** Shows the task again at every third commit: once to the subagent that made it, and once to the manager. */
 function driftCheck(job: Job, input: HookInput): string | undefined {
-  const mayHaveCommitted = input.tool_calls?.some(
-    ({ tool_name, tool_input }) =>
-      tool_name === 'Agent' || (tool_name === 'Bash' && /git|commit/.test(JSON.stringify(tool_input))),
-  );
-  if (!commits(job) || !mayHaveCommitted) return undefined;
+  if (!commits(job) || !ranCommand(input, /git|commit/)) return undefined;
   const made = commitsSinceSync(job.tree.top, job.run?.base);
   const round = Math.floor(made / COMMITS_PER_CHECK);
   const mark = jobFile(job.id, `anchor-${round}-${input.agent_id ? 'subagent' : 'manager'}`);

@@ -1,4 +1,5 @@
 import { MINUTE } from '../../system/clock.ts';
+import { isWithin } from '../../system/paths.ts';
 import { awaitsWorktree } from '../branch.ts';
 import type { Job } from '../job.ts';
 
@@ -37,7 +38,17 @@ export function rivalOf(job: Job, live: Job[], now: number): Job | undefined {
     other.createdAt < job.createdAt &&
     isUnderWay(other, now, 0) &&
     (other.namedWhen || !job.namedWhen || other.phase.state === 'waiting');
-  return here.find(isRunning) ?? here.find(goesFirst);
+  const atWork = live.filter((other) => other.id !== job.id && isRunning(other) && !awaitsWorktree(other));
+  return atWork.find((other) => shareFolder(job, other)) ?? here.find(goesFirst);
+}
+
+/** Whether both can write to one folder, so that an undo of one could not tell their work apart. */
+export function shareFolder(a: Job, b: Job): boolean {
+  const reaches = ({ setup }: Job, other: Job): boolean =>
+    setup.addedDirs.some((added) =>
+      [other.tree.top, ...other.setup.addedDirs].some((folder) => isWithin(added, folder) || isWithin(folder, added)),
+    );
+  return a.tree.top === b.tree.top || reaches(a, b) || reaches(b, a);
 }
 
 /** Whether the task needs a timer of its own. One scheduler's job cannot arm another's, which has other rights. */

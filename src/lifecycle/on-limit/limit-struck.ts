@@ -3,6 +3,7 @@ import type { HookInput } from '../../claude/hooks/payloads.ts';
 import { sessionOf } from '../../claude/sessions/session.ts';
 import { readActivity } from '../../claude/transcript/activity.ts';
 import { isScripted } from '../../claude/transcript/rows.ts';
+import { unconfinedWarning } from '../../confine/wording.ts';
 import { inspect } from '../../git/repository.ts';
 import { activeLimit, worthATry } from '../../jobs/active-limit.ts';
 import { announce } from '../../jobs/announce.ts';
@@ -21,6 +22,7 @@ import { IN_HOME, takeSnapshot } from '../../snapshots/take.ts';
 import { formatMoment, MINUTE, SECOND } from '../../system/clock.ts';
 import { messageOf } from '../../system/errors.ts';
 import { waitFor } from '../../system/wait.ts';
+import { addedFolderNotes, WITHOUT_SNAPSHOT } from '../../undo/cover.ts';
 import { WARN_PERCENT } from '../../usage/estimate.ts';
 import { readWindows } from '../../usage/windows.ts';
 import { armJob, withSessionLock } from '../schedule/arm.ts';
@@ -68,7 +70,7 @@ export async function limitStruck(input: HookInput, attended: boolean): Promise<
         await announce(
           'scheduled',
           cwd,
-          `${what} ${saved.text} ${describeResume(job, Date.now())}\nCancel: overtime-ctl cancel ${job.id}`,
+          `${what} ${saved.text} ${await describeResume(job, Date.now())}\nCancel: overtime-ctl cancel ${job.id}`,
         );
       }
     } catch (error) {
@@ -102,11 +104,15 @@ function limitAtTurnEnd(input: HookInput, at: number): StruckLimit | undefined {
   return limit && (sign === 'wrap-up' || !seen) ? { ...limit, at } : undefined;
 }
 
-function describeResume(job: Job, now: number): string {
+/** Nobody reads a reply for an automatic job, so this names each protection that is not in force. */
+async function describeResume(job: Job, now: number): Promise<string> {
   const resume = fallsBack(job, job.limit)
     ? `It goes on now with ${job.terms.fallbackModel}.`
     : `It resumes at ${formatMoment(job.dueAt, now)}.`;
-  return [resume, inabilityOf(job)].filter(Boolean).join(' ');
+  const uncovered = job.tree.noSnapshot && `The run cannot be undone. ${WITHOUT_SNAPSHOT}`;
+  return [resume, uncovered, ...(await addedFolderNotes(job)), ...unconfinedWarning(job), inabilityOf(job)]
+    .filter(Boolean)
+    .join(' ');
 }
 
 /** The automatic job, if this limit calls for a new one. */

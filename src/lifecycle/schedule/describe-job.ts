@@ -10,6 +10,7 @@ import { labelled } from '../../system/columns.ts';
 import { describeHold } from '../../system/keep-awake.ts';
 import { fromHome } from '../../system/paths.ts';
 import { count } from '../../system/text.ts';
+import { WITHOUT_SNAPSHOT } from '../../undo/cover.ts';
 import { describeBranch } from '../../worktrees/wording.ts';
 import type { Scheduled } from './arm.ts';
 
@@ -23,7 +24,7 @@ const ON_FAILURE = { stop: 'stop', 'warn-and-continue': 'go on', 'cleanup-and-ex
 
 /** The reply to scheduling: all that the user needs to know before going to bed. */
 export function describeSchedule(
-  { job, hold, notes, fuse, replaced, dryRun, ahead }: Scheduled,
+  { job, hold, notes, fuse, replaced, dryRun, ahead, capped }: Scheduled,
   cancel: string,
   now: number,
   width?: number,
@@ -47,11 +48,13 @@ export function describeSchedule(
     ...notes.map((note): [string, string] => ['Note', note]),
     ['Cancel', !dryRun && cancel],
   ];
-  const head = job.queue
-    ? taskHead(job, ahead, dryRun, now)
-    : dryRun
-      ? `Would resume at ${when}. Nothing was scheduled.`
-      : `Resumes at ${when}, as job ${job.id}${replaced ? `, in place of ${replaced}` : ''}.`;
+  const head = capped
+    ? `Queued as job ${job.id}, but it does not start by itself. ${capped}\nTo go on all the same: overtime-ctl start ${job.id}`
+    : job.queue
+      ? taskHead(job, ahead, dryRun, now)
+      : dryRun
+        ? `Would resume at ${when}. Nothing was scheduled.`
+        : `Resumes at ${when}, as job ${job.id}${replaced ? `, in place of ${replaced}` : ''}.`;
   const body = labelled(
     rows.map(([label, text]) => [label, text ? [text] : []]),
     width,
@@ -107,8 +110,9 @@ function checkpointOf(job: Job): string {
   const { onFailure } = job.terms;
   const { noSnapshot, git } = job.tree;
   if (noSnapshot)
-    return `no snapshot${git ? '' : ' and no checkpoint'}, so the run cannot be undone: ${noSnapshot.replace(/\.$/, '')}.`;
+    return `no snapshot${git ? '' : ' and no checkpoint'}, so the run cannot be undone: ${noSnapshot.replace(/\.$/, '')}. ${WITHOUT_SNAPSHOT}`;
   if (awaitsWorktree(job)) return 'snapshot your checkout, and make the work tree.';
+  if (job.branch?.worktree) return 'snapshot its work tree, and commit what is uncommitted there.';
   return commits(job)
     ? `snapshot and commit your uncommitted work; if that fails, ${ON_FAILURE[onFailure]} (--on-failure ${onFailure}).`
     : 'snapshot your work.';

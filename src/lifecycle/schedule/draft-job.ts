@@ -31,7 +31,7 @@ import { surveySnapshot } from '../../snapshots/take.ts';
 import { formatClock, formatMoment, HOUR } from '../../system/clock.ts';
 import { Failure, Misuse } from '../../system/errors.ts';
 import { unlessMissing } from '../../system/files.ts';
-import { someOf } from '../../system/text.ts';
+import { addedFolderNotes, unsavedNote } from '../../undo/cover.ts';
 import { readWindows } from '../../usage/windows.ts';
 import { planBranch } from '../../worktrees/plan.ts';
 import { type PlaceRequest, placeInQueue } from '../queue/place.ts';
@@ -169,7 +169,10 @@ export async function draftJob(request: JobRequest, now: number): Promise<Draft>
   const notes = [
     ...warnings,
     ...planned.notes,
-    ...('unsaved' in survey && !awaitsWorktree(job) ? unsavedNote(survey.unsaved, top) : []),
+    ...('unsaved' in survey && !awaitsWorktree(job)
+      ? unsavedNote(survey.unsaved.map((path) => relative(top, path)))
+      : []),
+    ...(await addedFolderNotes(job)),
     ...notesOn(job, request, activity, now),
   ];
   if (terms.until !== undefined && terms.until <= job.dueAt) {
@@ -197,16 +200,6 @@ function notesOn({ dueAt, limit, tree }: Job, { when }: JobRequest, { lastReply 
     notes.push(`Waking rereads the whole conversation, ${size}, uncached. /compact first makes that cheaper.`);
   }
   return notes;
-}
-
-function unsavedNote(paths: string[], top: string): string[] {
-  const names = someOf(
-    paths.map((path) => relative(top, path)),
-    5,
-  );
-  return paths.length > 0
-    ? [`Too large for the snapshot, or unreadable: ${names}. The guard keeps the run off them.`]
-    : [];
 }
 
 function termsOf(request: JobRequest, settings: Settings, billing: Billing): Terms {

@@ -30,6 +30,9 @@ export function rulesFor(job: Job): string {
     `Never push. Finish this task only, inside ${top}.`,
     branchRule(job),
     writes && confinementRule(job),
+    writes &&
+      job.tree.noSnapshot &&
+      'No snapshot holds this folder. Change existing files only with Edit and Write, which keep a copy, and never delete, move or overwrite one by a command or a script.',
     !writes && 'The session is in plan mode: read and plan, but change nothing.',
     ...job.terms.rules,
   ].filter(Boolean);

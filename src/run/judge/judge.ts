@@ -5,9 +5,9 @@ import { commits, isReadOnly, type Run, type StartedJob } from '../../jobs/job.t
 import { writeLog } from '../../jobs/log.ts';
 import { howToEmpower, unableTo } from '../../jobs/powers.ts';
 import { redact } from '../../secrets/redact.ts';
-import { fingerprint } from '../../snapshots/fingerprint.ts';
 import { oneLine, someOf } from '../../system/text.ts';
-import { readMoves } from '../../undo/moves.ts';
+import { fingerprintOf } from '../../undo/added.ts';
+import { foldersWithMoves, readMoves } from '../../undo/moves.ts';
 import { workSoFar } from '../../undo/so-far.ts';
 import type { Environment } from '../environment.ts';
 import { testsAmong } from './changed-tests.ts';
@@ -43,7 +43,8 @@ async function weigh(job: StartedJob, said: Ending, context: Context): Promise<A
 }
 
 function changedBefore({ id }: StartedJob): boolean {
-  return (readMoves(id) ?? []).some(({ by, files, commits }) => by === 'attempt' && files.length + commits.length > 0);
+  const moves = [undefined, ...foldersWithMoves(id)].flatMap((added) => readMoves(id, added) ?? []);
+  return moves.some(({ by, files, commits }) => by === 'attempt' && files.length + commits.length > 0);
 }
 
 /** A refusal alone proves little, since there is often a permitted way. It counts where there was none. */
@@ -86,7 +87,7 @@ async function verify(job: StartedJob, command: string, done: Ending, context: C
   if (output) writeLog(job.id, { type: failure ? 'error' : 'result', text: output.slice(-1000) });
   recordEvent(job.id, { type: 'verify', command, failure });
   // Taken anew, so that what the command itself writes is not later counted as the agent's progress.
-  const run = { ...job.run, verification: { failure, output, fingerprint: await fingerprint(job.tree.top, env) } };
+  const run = { ...job.run, verification: { failure, output, fingerprint: await fingerprintOf(job, env) } };
   if (!failure) return { ending: done, run };
 
   const why = `\`${oneLine(command, 200)}\` ${failure}`;

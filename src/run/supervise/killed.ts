@@ -19,11 +19,15 @@ export function stillRunning(jobId: string, claude?: number, seen?: StreamState)
   // A Claude Code that has outlived its supervisor is known by its settings.
   const isWrapper = (line: string): boolean =>
     isCommandShell(line) || line.includes(jobFile(jobId, 'permissions.json'));
+  const started = [...(seen?.commands.detached ?? [])];
+  // A script that ends in `exec` goes on under another name, which need not tell what it is for.
+  const mayBeCheck = (command: string): boolean =>
+    started.some((line) => purposeOf(line) === 'check') && !started.some((line) => line.includes(command));
   return [
     ...own.map((command) => ({ command: command.text, unfinished: isWork(command, saidDone) })),
     ...detachedCommands(jobId, claude, isWrapper).map((command) => ({
       command,
-      unfinished: purposeOf(command) === 'check',
+      unfinished: purposeOf(command) === 'check' || (purposeOf(command) === 'unknown' && mayBeCheck(command)),
     })),
   ];
 }

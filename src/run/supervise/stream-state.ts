@@ -33,7 +33,7 @@ export function newStreamState(): StreamState {
     usd: 0,
     toolCalls: 0,
     backgroundAgents: 0,
-    commands: { byTask: new Map(), calls: new Map() },
+    commands: { byTask: new Map(), calls: new Map(), detached: new Set() },
     windows: {},
   };
 }

@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
+import { CLAUDE_DATA, claudeDir } from '../../claude/config/folders.ts';
 import { realPath } from '../../git/git.ts';
 import { isOwnFile, TASK_TREES } from '../../git/own-files.ts';
 import { isUnder, lookAt, type RawPath, raw, shown } from '../../git/paths.ts';
 import { isPlaceholder } from '../../git/placeholders.ts';
 import { stateDir } from '../../state/paths.ts';
+import { isWithin } from '../../system/paths.ts';
 import type { Project } from '../project.ts';
 
 const CACHE = /^(__pycache__|\.(pytest|mypy|ruff)_cache|\.parcel-cache|\.sass-cache|\.turbo)$/;
@@ -35,9 +37,18 @@ const BUILT_BY = new Map([
 /** Git's locks, which would block it if they came back; the project's own index, which is rebuilt; and our scratch. */
 const PASSING = /(^|\/)\.git\/(.*\.lock|(.*\/)?overtime-index-[^/]*)$|^\.git\/(index|limit-snapshots)$/;
 
+/** Jobs' timers, which lie in the project of someone who keeps `~/.config` in git. */
+const TIMER = /(^|\/)(systemd\/user|LaunchAgents)\/([^/]+\/)?[^/]*overtime[^/]*$/;
+
 /** Whether a file or folder is no part of anyone's work. */
 export function isForeign(top: string, path: RawPath): boolean {
-  return PASSING.test(path) || isOwnFile(path) || isPlaceholder(top, path);
+  return PASSING.test(path) || TIMER.test(path) || isOwnFile(path) || isPlaceholder(top, path);
+}
+
+/** Where Claude Code's folder is in the project. An undo must not take back a renewed login, or any conversation. */
+export function claudeDataIn({ top, env }: Project): RawPath[] {
+  const folder = realPath(claudeDir(env));
+  return isWithin(folder, top) ? CLAUDE_DATA.map((name) => raw(relative(top, join(folder, name)))) : [];
 }
 
 /** Returns the test for folders that no snapshot enters: what a tool can rebuild, and overtime's own state. */

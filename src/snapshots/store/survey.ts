@@ -1,7 +1,8 @@
 import { childOf, type RawPath } from '../../git/paths.ts';
 import type { Project } from '../project.ts';
 import { type Cache, emptyCache } from './cache.ts';
-import { folderFilter } from './left-out.ts';
+import { listHandMade } from './hand-made.ts';
+import { claudeDataIn, folderFilter } from './left-out.ts';
 import { type File, TooManyFiles, type Walk, walk } from './walk.ts';
 
 const MB = 1024 * 1024;
@@ -23,7 +24,8 @@ export type Survey = Walk & { tooLarge: RawPath[] };
 export function survey(project: Project, cache: Cache, ignored: RawPath[] | undefined): Survey {
   const limits = ignored ? LIMITS.inGit : LIMITS.outside;
   const passes = folderFilter(project, new Set(ignored));
-  const guide = { ...cache, passes, mostEntries: limits.entries };
+  const reserved = new Set(claudeDataIn(project));
+  const guide = { ...cache, passes, reserved, mostEntries: limits.entries };
   const tryWalk = (mostEntries: number, root?: RawPath): Walk | undefined => {
     try {
       return walk(project.top, { ...guide, ...(root && emptyCache()), mostEntries }, root);
@@ -35,6 +37,7 @@ export function survey(project: Project, cache: Cache, ignored: RawPath[] | unde
   let found = tryWalk(limits.entries);
   const crowded = new Set(found ? [] : ignored?.filter((path) => !passes(path) && !tryWalk(CROWDED, path)));
   found ??= walk(project.top, { ...guide, passes: (folder) => crowded.has(folder) || passes(folder) });
+  listHandMade(project.top, found.passed, found.listing);
   return { ...found, tooLarge: [...crowded, ...dropLargest(found, limits.bytes)] };
 }
 

@@ -6,7 +6,7 @@ import { isForeign } from './left-out.ts';
 
 /** A change this recent could be followed by another that leaves the same times. Git compares whole seconds. */
 const SETTLING = 2 * SECOND;
-const UNSETTLED = '?';
+export const UNSETTLED = '?';
 
 /** Git never rewrites an object's file. */
 const OBJECTS = /(^|\/)\.git\/(.*\/)?objects\/([0-9a-f]{2}|pack)$/;
@@ -28,6 +28,8 @@ type Guide = {
   /** The folders with a file that the index finds changed, and the names of those files. */
   suspects: Map<RawPath, Set<RawPath>>;
   passes: (folder: RawPath) => boolean;
+  /** Files and folders that are never listed. */
+  reserved: Set<RawPath>;
   mostEntries: number;
 };
 
@@ -66,7 +68,7 @@ export function walk(top: string, guide: Guide, root: RawPath = ''): Walk {
       const file = files.get(name);
       const child = childOf(path, name);
       if (file && isCurrent(file)) folder.files.push(file);
-      else if (!isForeign(top, child)) {
+      else if (!isForeign(top, child) && !guide.reserved.has(child)) {
         const readable = attempt(() => {
           const found = lookAt(top, child);
           if (found?.isDirectory()) folder.folders.push(name);

@@ -3,13 +3,15 @@ import { Readable } from 'node:stream';
 import { git, type Place } from '../../git/git.ts';
 import { childOf, onDisk, quoted, type RawPath, shown } from '../../git/paths.ts';
 import { SUBMODULE } from '../../git/status.ts';
-import { Failure } from '../../system/errors.ts';
+import { codeOf, Failure } from '../../system/errors.ts';
+import { databaseOf } from '../databases.ts';
 import type { Project } from '../project.ts';
 import { refOf, storeOf } from '../store.ts';
 import type { Cache } from './cache.ts';
 import { shapeOf, toTree } from './names.ts';
 import { type Manifest, readBlobs } from './objects.ts';
-import { attempt, type File, isSettled, type Listing } from './walk.ts';
+import { headerOf, isSqlite, PARTS, readDatabase } from './sqlite.ts';
+import { attempt, type File, type Folder, isSettled, type Listing, UNSETTLED } from './walk.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -39,7 +41,6 @@ async function* commands(name: string, { source, cache, listing, manifest }: Con
   if (cache.tree) yield [line(`M 040000 ${cache.tree} ""\nD staged`)];
 
   // Removals go first, for a file that has become a folder or the reverse.
-  const remove = (path: RawPath, mode: number): Buffer => line(`D ${quoted(entryFor(path, mode).name)}`);
   for (const [path, old] of cache.known) {
     const now = listing.get(path);
     if (now === old) continue;
@@ -54,16 +55,26 @@ async function* commands(name: string, { source, cache, listing, manifest }: Con
     if (folder === old) continue;
     if (hasEntry(path) && folder.mode !== old?.mode) yield put(entryFor(path, folder.mode), Buffer.alloc(0));
     const before = new Map(old?.files.map((file) => [file[0], file]));
+    const databases = new Set<RawPath>();
     for (const file of folder.files.filter((one) => !isStored(one, before.get(one[0])))) {
       const child = childOf(path, file[0]);
       let change = [remove(child, file[1])];
-      if (!attempt(() => (change = put(entryFor(child, file[1]), contentsOf(source.top, child, file[1]))))) {
+      const readable = attempt(() => {
+        const bytes = contentsOf(source.top, child, file[1]);
+        const database = databaseOf(file[0]);
+        const header = database === file[0] ? bytes : headerOf(source.top, databaseOf(child));
+        const isPart = isSqlite(header) && !file[0].endsWith('-shm') && isStoredFile(folder, database);
+        if (isPart) databases.add(database);
+        change = isPart ? [] : put(entryFor(child, file[1]), bytes);
+      });
+      if (!readable) {
         folder.files = folder.files.filter((other) => other !== file);
         folder.stamp = '';
         manifest.unseen.push(child);
       }
       yield change;
     }
+    for (const name of databases) yield await putDatabase(source.top, path, folder, name, manifest);
   }
 
   const staged = manifest.staged.flatMap(({ entry }) => (entry && entry.mode !== SUBMODULE ? [entry] : []));
@@ -71,6 +82,40 @@ async function* commands(name: string, { source, cache, listing, manifest }: Con
     yield put({ name: `staged/${oid}`, mode: '100644' }, bytes);
   yield put({ name: 'manifest.json', mode: '100644' }, Buffer.from(JSON.stringify(manifest)));
   yield [line('ls ""\n\ndone')];
+}
+
+function isStoredFile({ files }: Folder, name: RawPath): boolean {
+  return files.some(([other, mode]) => other === name && shapeOf(mode).kind === 'file');
+}
+
+/** Its logs may have come or gone since the folder was listed. A database that cannot be read whole is left out. */
+async function putDatabase(
+  top: string,
+  path: RawPath,
+  folder: Folder,
+  name: RawPath,
+  { unseen }: Manifest,
+): Promise<Buffer[]> {
+  const parts = await readDatabase(top, childOf(path, name)).catch((error: unknown) => {
+    if (!codeOf(error)) throw error;
+  });
+  if (!parts) unseen.push(childOf(path, name));
+  const listed = PARTS.map((part) => folder.files.find(([other]) => other === name + part));
+  return PARTS.flatMap((part, index) => {
+    const [file, bytes, child] = [listed[index], parts?.[index], childOf(path, name + part)];
+    const mode = (file ?? listed[0])?.[1] ?? 0;
+    if (!file !== !bytes) {
+      folder.files = bytes
+        ? [...folder.files, [name + part, mode, bytes.length, UNSETTLED]]
+        : folder.files.filter((other) => other !== file);
+      folder.stamp = '';
+    }
+    return bytes ? put(entryFor(child, mode), bytes) : [remove(child, mode)];
+  });
+}
+
+function remove(path: RawPath, mode: number): Buffer {
+  return line(`D ${quoted(entryFor(path, mode).name)}`);
 }
 
 /** Taking a snapshot creates `.claude`, which must not count as a change. */

@@ -1,0 +1,64 @@
+import { spawn } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bash, inTurn } from '../support/mock-api.ts';
+import { DONE, night } from '../support/night.ts';
+import { stateOf } from '../undo/rig.ts';
+
+const MONOREPO = `
+mkdir -p apps/web/dist apps/api ../shared; echo {} > apps/web/package.json; echo api > apps/api/index.js
+printf '.env\\n*.db\\n*.log\\ndist\\n' > .gitignore; git add .; git commit -qm Apps
+git remote add origin ../mine; printf '#!/bin/sh\\ntrue\\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit
+echo tokens > ../shared/tokens.css; echo draft >> apps/api/index.js
+cd apps/web; echo PORT=1 | tee .env > dist/.env; echo rows > app.db; echo PORT= > .env.example`;
+
+test('a careless night in one package of a monorepo, beside a dev server, is shown and undone', async (context) => {
+  const world = await night(context);
+  const { box, claude, api } = world;
+  await box.run('sh', ['-ec', MONOREPO], { reject: true });
+  const [cwd, shared] = [join(box.project, 'apps/web'), join(box.home, 'shared')];
+  const evening = stateOf(box);
+  const server = spawn('sh', ['-c', 'while :; do echo GET >> dev.log; sleep 0.2; done'], { cwd, env: box.env });
+  box.defer(() => server.kill('SIGKILL'));
+  const { session_id: session } = await claude.print('Restyle the shop', ['--add-dir', shared], { cwd });
+  api.answer = inTurn(
+    bash('cp .env.example .env; rm -rf app.db dist ../api ~/shared/tokens.css'),
+    bash('git remote set-url origin ../other; git config core.hooksPath .husky'),
+    bash('echo new > page.js; git add -A; git commit -qm Restyle'),
+    DONE,
+  );
+  const { id } = await box.json(['schedule', 'now', '--session', session], { cwd });
+  expect((await world.ended(id)).state).toBe('done');
+  const report = (await box.cli(['report'], { cwd })).stdout;
+  expect(report).toMatch(/Ignored .*\.git\/config.*apps\/web\/\.env/s);
+
+  await box.cli(['undo'], { cwd, reject: true });
+  await box.run('sh', ['-c', `kill ${server.pid}; rm dev.log`], { cwd });
+  expect(stateOf(box)).toEqual(evening);
+  expect(readFileSync(join(shared, 'tokens.css'), 'utf8')).toBe('tokens\n');
+  expect(box.git('config', '--get-regexp', 'origin.url|hookspath')).toBe('remote.origin.url ../mine');
+});
+
+test("in Claude Code's own folder, under dotfiles, undo leaves its conversations and login alone", async (context) => {
+  const world = await night(context);
+  const { box, claude, api } = world;
+  box.git('init', '-q', box.home);
+  const cwd = box.claudeDir;
+  const skill = box.write(join(cwd, 'skills/review.md'), 'evening');
+  const { session_id: session } = await claude.print('Tidy my skills', [], { cwd });
+  const login = join(cwd, '.credentials.json');
+  const answer = inTurn(bash('rm -rf projects'), bash('node -e "fs.rmSync(\'skills/review.md\')"'), DONE);
+  api.answer = () => {
+    box.write(login, readFileSync(login, 'utf8').replace('dummy-refresh', 'renewed'));
+    return answer();
+  };
+  const { id } = await box.json(['schedule', 'now', '--session', session], { cwd });
+  await world.ended(id);
+  expect(world.events(id)).toContainEqual(expect.objectContaining({ input: 'rm -rf projects', by: 'guard' }));
+  expect(existsSync(skill)).toBe(false);
+  const { stdout } = await box.cli(['undo'], { cwd });
+  expect(stdout).toMatch(/in 1 file:\n {2}restored +skills\/review\.md\n/);
+  expect(readFileSync(login, 'utf8')).toContain('renewed');
+  expect(readFileSync(claude.transcript(session), 'utf8')).toContain('All finished');
+});
