@@ -29,7 +29,7 @@ type Guide = {
   suspects: Map<RawPath, Set<RawPath>>;
   passes: (folder: RawPath) => boolean;
   /** Files and folders that are never listed. */
-  reserved: Set<RawPath>;
+  reserved?: Set<RawPath>;
   mostEntries: number;
 };
 
@@ -68,7 +68,7 @@ export function walk(top: string, guide: Guide, root: RawPath = ''): Walk {
       const file = files.get(name);
       const child = childOf(path, name);
       if (file && isCurrent(file)) folder.files.push(file);
-      else if (!isForeign(top, child) && !guide.reserved.has(child)) {
+      else if (!isForeign(top, child) && !guide.reserved?.has(child)) {
         const readable = attempt(() => {
           const found = lookAt(top, child);
           if (found?.isDirectory()) folder.folders.push(name);
