@@ -17,6 +17,7 @@ import { DAY } from '../system/clock.ts';
 import { writeAtomic } from '../system/files.ts';
 import { clip } from '../system/text.ts';
 import { fingerprintOf } from '../undo/added.ts';
+import type { Doings } from '../undo/theirs.ts';
 import { recordWindows } from '../usage/windows.ts';
 import { allowanceOf } from './allowance.ts';
 import { describeLoss } from './briefing/lost-secrets.ts';
@@ -43,6 +44,7 @@ export async function attempt(
   env: Environment,
   pause: string | undefined,
   interrupted: () => Ending | undefined,
+  doings: Doings,
 ): Promise<Attempted & { changed: boolean }> {
   const { id, tree, terms } = job;
   const nonce = randomUUID();
@@ -67,6 +69,7 @@ export async function attempt(
       prompt: promptFor(job, pause, readResumeNote(tree.top, (job.limit?.at ?? job.createdAt) - DAY / 2), loss),
       nonce,
       timeouts: terms,
+      doings,
       onStderr: (text) => writeLog(id, { type: 'stderr', text }),
       onEvent(event, { windows }) {
         logEvent(job, event);
@@ -98,7 +101,7 @@ export async function attempt(
     };
     const said = unlessKilled(endingOf(redactRecord(supervised), { halt, changed, now: Date.now() }), killed);
     const stopsVerify = (): Ending | undefined => interrupted() ?? halted(deadlineReached(job, Date.now()));
-    const context = { env: { ...env, ...pinned }, changed, after, mustStop: stopsVerify };
+    const context = { env: { ...env, ...pinned }, changed, after, doings, mustStop: stopsVerify };
     return { ...(await judge({ ...job, run }, said, context)), changed };
   } finally {
     removeRunFiles(id);

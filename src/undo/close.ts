@@ -12,15 +12,17 @@ import { changedAt } from '../system/files.ts';
 import { commitsMade, type TreeChange, treeChanges } from './graph.ts';
 import type { FileMove, Move } from './moves.ts';
 import { DETACHED, headIn, movedRefs, type Position, readPosition, readReflog } from './position.ts';
+import { type Doings, withoutTheirs } from './theirs.ts';
 
 /** An open move, ended at this moment. */
-export async function closed(project: Project, move: Move, reason: string): Promise<Move> {
+export async function closed(project: Project, move: Move, reason: string, doings?: Doings): Promise<Move> {
   const after = await snapshotOf(project, reason);
   const repo = await repositoryOf(project);
   const [now, files] = await Promise.all([repo && readPosition(repo), filesBetween(project, move.before, after)]);
   const to = repo && move.from && now ? await withForeignRefs(repo, move.from, now) : now;
   const commits = repo && move.from && to ? await commitsMade(repo, move.from, to) : [];
-  return { ...move, after: after.name, to, commits, files, open: false };
+  const whole = { ...move, after: after.name, to, commits, files, open: false };
+  return doings ? withoutTheirs(project, repo, whole, doings) : whole;
 }
 
 /** An open move that was over at `move.until`. Whatever has happened since is the user's. */

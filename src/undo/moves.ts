@@ -32,8 +32,10 @@ const Move = v.object({
   to: v.optional(Position),
   /** Those made in the move, not fetched; newest first. */
   commits: v.array(text),
+  /** Those of them that somebody else made meanwhile. */
+  theirs: v.optional(v.array(text)),
   files: v.array(FileMove),
-  /** Files that changed once a killed run was no longer seen alive, and so count as the user's. */
+  /** Files that changed in a lull, or once a killed run was no longer seen alive, and so count as the user's. */
   unclaimed: v.optional(v.array(text)),
   /** Those of them that the run had committed, so that both changed them. */
   disputed: v.optional(v.array(text)),

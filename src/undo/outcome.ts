@@ -123,7 +123,7 @@ function detailsOf({ files, refs, switchedTo, checkpoint, left }: Outcome): stri
       : []),
     ...(checkpoint ? [checkpoints[checkpoint]] : []),
     ...listed('Left as they are, because both of you changed them:', left.conflicts),
-    ...listed('Left as they are, because they changed after the job was last seen at work:', left.unclaimed),
+    ...listed('Left as they are, because they changed when the job was not seen at work:', left.unclaimed),
     ...listed('In no snapshot, so left as they are:', left.unsaved),
   ];
 }

@@ -59,7 +59,7 @@ async function heldCommits(repo: Repository, moves: GitMove[], now: Position): P
   const made = moves.flatMap(({ commits }) => commits);
   const tips = Object.values(users).filter((sha) => sha !== undefined);
   const free = new Set(await reachable(repo, made, tips, ['--not', '--remotes']));
-  return new Set(made.filter((sha) => !free.has(sha)));
+  return new Set([...made.filter((sha) => !free.has(sha)), ...moves.flatMap(({ theirs = [] }) => theirs)]);
 }
 
 async function takeBack(walk: Walk, move: GitMove): Promise<void> {
@@ -128,9 +128,10 @@ async function revert(walk: Walk, move: GitMove, source: string, ref: string): P
   if (!reverts.includes(planned)) reverts.push(planned);
   const edited = new Set(move.files.map(({ path }) => path));
   const found = new Set(move.from.uncommitted);
+  const others = new Set(move.theirs?.length ? move.unclaimed : []);
   const absent: RawPath[] = [];
   for (const [path, { from, to }] of changes) {
-    if (kept.has(path)) continue;
+    if (kept.has(path) || others.has(path)) continue;
     const current = planned.entries.has(path) ? planned.entries.get(path) : (since.get(path) ?? { to }).to;
     // Work of the user's that the agent merely committed leaves a branch only if the work tree keeps it.
     const usersOwn = found.has(path) && !edited.has(path);

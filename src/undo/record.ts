@@ -27,21 +27,31 @@ import {
 import { headIn, readPosition } from './position.ts';
 import { releasedMoves } from './released.ts';
 import { projectOf } from './same-project.ts';
+import type { Doings } from './theirs.ts';
 
 const REASONS = { checkpoint: 'a checkpoint commit', attempt: 'an unattended run' };
 
-/** It is given what no snapshot holds, as absolute paths. A folder that has none is named as a whole. */
-type Work<T> = (unsaved: string[]) => Promise<T>;
+/** It is given what no snapshot holds, as absolute paths. A folder that has none is named as a whole. It may fill `doings`. */
+type Work<T> = (unsaved: string[], doings: Doings) => Promise<T>;
 
 /** Runs `work`, and notes where the project and the added folders stood before and after, for `undo` to take back just that. */
 export function recordMove<T>(job: Job, by: keyof typeof REASONS, env: NodeJS.ProcessEnv, work: Work<T>): Promise<T> {
   const own = projectOf(job, env);
+  const doings: Doings = { lulls: [], words: new Set() };
   const within = ([top, ...rest]: string[], unsaved: string[]): Promise<T> =>
-    top ? recordIn(job, { ...own, top }, by, (more) => within(rest, [...unsaved, ...more])) : work(unsaved);
+    top
+      ? recordIn(job, { ...own, top }, by, doings, (more) => within(rest, [...unsaved, ...more]))
+      : work(unsaved, doings);
   return within([own.top, ...(by === 'attempt' ? addedFolders(job, env) : [])], []);
 }
 
-async function recordIn<T>(job: Job, project: Project, by: keyof typeof REASONS, work: Work<T>): Promise<T> {
+async function recordIn<T>(
+  job: Job,
+  project: Project,
+  by: keyof typeof REASONS,
+  doings: Doings,
+  work: (unsaved: string[]) => Promise<T>,
+): Promise<T> {
   const { top, env } = project;
   const added = addedKey(job, project);
   if (isHomeOrAbove(top, env)) return work([top]);
@@ -68,7 +78,7 @@ async function recordIn<T>(job: Job, project: Project, by: keyof typeof REASONS,
     return await work([...before.skipped, ...claudeDataIn(project).map(shown)].map((path) => join(top, path)));
   } finally {
     try {
-      const done = await closed(project, move, `after ${REASONS[by]}`);
+      const done = await closed(project, move, `after ${REASONS[by]}`, doings);
       saveMoves(job.id, [...earlier, withoutProject(job, project, done)], added);
     } catch (error) {
       // The move stays open, and is closed like one that was killed.

@@ -6,6 +6,7 @@ import { repositoryOf } from '../snapshots/project.ts';
 import { closed } from './close.ts';
 import { changeOf, isPlainFile, netFiles, readMoves } from './moves.ts';
 import { projectOf } from './same-project.ts';
+import type { Doings } from './theirs.ts';
 
 type SoFar = {
   /** What the agent ought to have committed: its own changes, less what is large or looks secret. */
@@ -15,11 +16,11 @@ type SoFar = {
 };
 
 /** Over all attempts, the one under way included. Paths are from the top of the project. */
-export async function workSoFar(job: Job, env: NodeJS.ProcessEnv): Promise<SoFar> {
+export async function workSoFar(job: Job, env: NodeJS.ProcessEnv, doings?: Doings): Promise<SoFar> {
   const project = projectOf(job, env);
   const attempts = (readMoves(job.id) ?? []).filter(({ by }) => by === 'attempt');
   const moves = await Promise.all(
-    attempts.map((move) => (move.open ? closed(project, move, 'after an unattended run') : move)),
+    attempts.map((move) => (move.open ? closed(project, move, 'after an unattended run', doings) : move)),
   );
   const files = netFiles(moves).filter(isPlainFile);
   const altered = files.filter((file) => changeOf(file) !== 'added').map(({ path }) => shown(path));

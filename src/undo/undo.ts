@@ -141,7 +141,9 @@ function moveOf(by: Move['by'], { snapshot, position }: Present, { files, git }:
 async function withReverts(id: string, by: Move['by'], present: Present, plan: Plan, wanted: Move[]): Promise<Move> {
   const move = moveOf(by, present, plan);
   const { repo } = present;
-  const commits = wanted.flatMap(({ by, commits }) => (by === 'checkpoint' ? [] : commits.toReversed()));
+  const commits = wanted.flatMap(({ by, commits, theirs = [] }) =>
+    by === 'checkpoint' ? [] : commits.filter((sha) => !theirs.includes(sha)).reverse(),
+  );
   const body = commits
     .slice(0, 100)
     .map((sha) => `\n${sha}`)

@@ -62,3 +62,39 @@ test("in Claude Code's own folder, under dotfiles, undo leaves its conversations
   expect(readFileSync(login, 'utf8')).toContain('renewed');
   expect(readFileSync(claude.transcript(session), 'utf8')).toContain('All finished');
 });
+
+test('what the user edits and commits while the model thinks is kept by undo', async (context) => {
+  const world = await night(context);
+  const { box } = world;
+  const sh = (script) => box.run('sh', ['-ec', script], { reject: true });
+  box.write('generate.sh', 'echo night > generated');
+  const answer = inTurn(
+    bash('sh generate.sh; git add -A; git commit -qm One'),
+    bash('touch two; git add two; git commit -qm Two'),
+    DONE,
+  );
+  const job = await world.run(async () => {
+    if (world.runs().length === 2)
+      await sh('sleep 5; echo mine > README.md; git commit -qam Mine; echo draft > draft; sleep 5');
+    return answer();
+  });
+  expect([job.state, world.runs().length]).toEqual(['done', 3]);
+  expect((await box.cli(['undo'])).stdout).toMatch(/in 2 files:.*not seen at work:\n {2}README\.md\n {2}draft\n/s);
+  expect((await sh('ls; git status -s; git show HEAD:README.md; git log --format=%s -1 HEAD~2')).stdout).toBe(
+    'README.md\ndraft\ngenerate.sh\n?? draft\nmine\nMine',
+  );
+});
+
+test('a lull is not trusted while a process of the run is loose', async (context) => {
+  const world = await night(context);
+  const late = join(world.box.project, 'late');
+  world.box.write('watch.sh', 'sleep 4; touch late; sleep 4');
+  const answer = inTurn(bash('nohup sh watch.sh >/dev/null 2>&1 &'), bash('git add -A; git commit -qm One'), DONE);
+  await world.run(async () => {
+    if (world.runs().length === 2) await world.box.run('sh', ['-c', 'until [ -e late ]; do sleep 0.2; done; sleep 4']);
+    return answer();
+  });
+  expect(existsSync(late)).toBe(true);
+  await world.box.cli(['undo'], { reject: true });
+  expect(existsSync(late)).toBe(false);
+});

@@ -27,7 +27,7 @@ test("after a crash, what the user has done since is not taken for the job's", a
   await closeAbandonedMove(job, box.env);
   expect((await work()).commits.map(({ subject }) => subject)).toEqual(['One']);
 
-  expect(await undo()).toMatch(/last seen at work:\n {2}README.md\n/);
+  expect(await undo()).toMatch(/not seen at work:\n {2}README.md\n/);
   expect(['one', 'half', 'old'].map(read)).toEqual([undefined, undefined, undefined]);
   expect(['.env', 'mine', 'README.md'].map(read)).toEqual(['A=1\n', 'mine\n', 'edit\n']);
   expect(sh('git branch --show-current; git status --porcelain')).toBe('mine\n M README.md');

@@ -61,11 +61,11 @@ export async function runJob(due: Job, on: 'session' | 'copy', env: Environment,
     if (hasEnded(job.id)) return { how: 'interruption', why: 'it was cancelled' };
     return stop.aborted ? { how: 'interruption', why: 'the system stopped it, as at logout' } : undefined;
   };
-  const { ending, run, changed } = await recordMove(job, 'attempt', env, (unsaved) => {
+  const { ending, run, changed } = await recordMove(job, 'attempt', env, (unsaved, doings) => {
     // The guard reads them from the record.
     job = { ...job, run: { ...job.run, unsaved, unsavedAt: Date.now() } };
     beat();
-    return attempt(job, env, why, mustStop);
+    return attempt(job, env, why, mustStop, doings);
   });
   await told;
   return conclude({ ...job, run }, ending, env, changed);

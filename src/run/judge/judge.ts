@@ -9,6 +9,7 @@ import { oneLine, someOf } from '../../system/text.ts';
 import { fingerprintOf } from '../../undo/added.ts';
 import { foldersWithMoves, readMoves } from '../../undo/moves.ts';
 import { workSoFar } from '../../undo/so-far.ts';
+import type { Doings } from '../../undo/theirs.ts';
 import type { Environment } from '../environment.ts';
 import { testsAmong } from './changed-tests.ts';
 import { runVerification } from './verify.ts';
@@ -16,7 +17,13 @@ import { runVerification } from './verify.ts';
 export type Attempted = { ending: Ending; run: Run };
 
 /** `changed` and the fingerprint `after` are of this attempt, and `mustStop` is polled while `verify` runs. */
-type Context = { env: Environment; changed: boolean; after: string | undefined; mustStop(): Ending | undefined };
+type Context = {
+  env: Environment;
+  changed: boolean;
+  after: string | undefined;
+  doings: Doings;
+  mustStop(): Ending | undefined;
+};
 
 const SHOWN_OUTPUT = 6000;
 
@@ -32,7 +39,7 @@ async function weigh(job: StartedJob, said: Ending, context: Context): Promise<A
   const refused = stopped ? refusedWork(job, readRefusals(job.id), context.changed || changedBefore(job)) : undefined;
   if (refused || said.how !== 'done' || isReadOnly(job)) return { ending: refused ?? said, run: job.run };
 
-  const { uncommitted, altered } = await workSoFar(job, context.env);
+  const { uncommitted, altered } = await workSoFar(job, context.env, context.doings);
   // A file that the user had left uncommitted is not the agent's to commit, but holds its work all the same.
   const own = new Set([...uncommitted, ...altered]);
   const left = (await uncommittedIn(job.tree.top, context.env)).map(({ path }) => path).filter((path) => own.has(path));

@@ -7,9 +7,11 @@ import { DAY, SECOND } from '../../system/clock.ts';
 import { onLines } from '../../system/lines.ts';
 import { signal, stopMarked } from '../../system/processes.ts';
 import { waitFor } from '../../system/wait.ts';
+import type { Doings } from '../../undo/theirs.ts';
 import type { Environment } from '../environment.ts';
 import { hasAnswered } from './awaited.ts';
 import { type Killed, stillRunning } from './killed.ts';
+import { lullRecorder } from './lulls.ts';
 import { applyEvent, newStreamState, type StreamState } from './stream-state.ts';
 import { type Timeouts, watchdog } from './watchdog.ts';
 
@@ -23,6 +25,8 @@ type Supervision = {
   /** What the guard prints once Claude Code has loaded it. */
   nonce: string;
   timeouts: Timeouts;
+  /** Filled as the run goes on. */
+  doings: Doings;
   onEvent(event: StreamEvent, seen: StreamState): void;
   onStderr(line: string): void;
   /** Asked after every event and several times a second. An answer stops the run. */
@@ -50,6 +54,7 @@ export async function supervise(run: Supervision): Promise<Supervised> {
   const outcome: Supervised = { seen: newStreamState(), stderr: '', killed: [] };
   const { seen } = outcome;
   const watch = watchdog(seen, run.timeouts, run.env);
+  const noteLull = lullRecorder(run.doings, () => stillRunning(run.jobId, child.pid).length > 0);
   let prompted = false;
   let exited = false;
   let ending = false;
@@ -96,6 +101,7 @@ export async function supervise(run: Supervision): Promise<Supervised> {
         child.stdin.write(promptLine(run.prompt));
       }
       applyEvent(seen, event, Date.now());
+      noteLull(event, seen, Date.now());
       watch.hear(event, prompted);
       // A hook that cannot write stops the turn. Once the run has been cleared away, there may be room again.
       if (event.terminal_reason === 'hook_stopped') assertRoom(run.jobId);
