@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { boot } from './guest.mjs';
-import { BECOME_LAPTOP, CLOSE_LID, OPEN_LID, PLUG_IN, SUSPEND, sleepOnce, UNPLUG } from './laptop.mjs';
+import { BECOME_LAPTOP, CLOSE_LID, OPEN_LID, PLUG_IN, SUSPEND, sleepOnce, UNPLUG, WATCH_SLEEP } from './laptop.mjs';
 import { asUser, INSTALL } from './user.mjs';
 
 const HOUR = 3_600_000;
@@ -42,6 +42,7 @@ const machine = prepare();
 let guest = await boot(machine);
 const user = asUser(() => guest);
 await guest.root('tar -xf /dev/vdb -C /opt; systemctl start getty@tty1');
+await guest.root(WATCH_SLEEP);
 await guest.user(INSTALL);
 const versions = await guest.root('systemctl --version | head -1; node --version');
 const wakes = Number(versions.split(' ')[1]) >= 254;
@@ -119,10 +120,10 @@ async function cancel() {
 async function lid() {
   console.log('\n# The lid is closed under --lid');
   await guest.root(BECOME_LAPTOP);
-  const { id, awake, dueAt } = await dueIn(15, 'lid', '--lid');
+  const { id, awake } = await dueIn(15, 'lid', '--lid');
   check(`the reply says "${awake}"`, awake.includes('leaves it working, for as long'));
   const closed = await guestTime();
-  const { slept } = await sleepOnce(guest, CLOSE_LID, dueAt + 75_000, OPEN_LID);
+  const { slept } = await sleepOnce(guest, CLOSE_LID, 0, OPEN_LID);
   const { at } = await checkEnd(id, 'done');
   check(`it stayed up for ${span(at - closed)}, and slept ${span(slept - at)} after the job's end`, slept > at);
 }
@@ -135,7 +136,7 @@ async function bag() {
   const pulled = await guestTime();
   const first = await sleepOnce(guest, UNPLUG, dueAt + 5000);
   check(`it slept ${span(first.slept - pulled)} after the plug was pulled`, first.slept < dueAt);
-  const second = await sleepOnce(guest, '', first.woke + 55_000);
+  const second = await sleepOnce(guest, '');
   check(`woken, it slept again after ${span(second.slept - first.woke)}`, second.slept > dueAt);
   const locks = await guest.root(`systemd-inhibit --list --no-legend | sed -n '/job ${id}/p'`);
   const { phase, run } = await user.record(id);
@@ -154,7 +155,7 @@ async function shutWake() {
   check(`the reply says "${awake}"`, awake.includes('--lid needs mains power'));
   const first = await sleepOnce(guest, CLOSE_LID, dueAt, PLUG_IN);
   check(`it slept, and was woken ${span(dueAt - first.woke)} before the due time`, first.woke < dueAt - 30_000);
-  const { slept } = await sleepOnce(guest, '', dueAt + 75_000, OPEN_LID);
+  const { slept } = await sleepOnce(guest, '', 0, OPEN_LID);
   const { at } = await checkEnd(id, 'done');
   check(`it stayed up for ${span(at - first.woke)}, and slept ${span(slept - at)} after the job's end`, slept > at);
 }
@@ -171,7 +172,7 @@ async function queue() {
   const { dueAt } = tasks[0];
   await setClock(dueAt - 15_000);
   const closed = await guestTime();
-  const { slept } = await sleepOnce(guest, CLOSE_LID, dueAt + 240_000, OPEN_LID);
+  const { slept } = await sleepOnce(guest, CLOSE_LID, 0, OPEN_LID);
   const ends = [];
   for (const { id } of tasks) ends.push((await checkEnd(id, 'done')).at);
   const at = Math.max(...ends);

@@ -19,29 +19,32 @@ export const CLOSE_LID = 'echo 1 >/run/lid';
 export const OPEN_LID = 'echo 0 >/run/lid';
 export const UNPLUG = 'echo Discharging >/run/power/BAT0/status';
 export const PLUG_IN = 'echo Charging >/run/power/BAT0/status';
-const SUSPENDS = 'cat /sys/power/suspend_stats/success';
 
 /** As a desktop's Suspend button asks for it. polkit would refuse a process outside the user's manager. */
 export const SUSPEND = `setpriv --reuid dev --regid dev --init-groups env XDG_RUNTIME_DIR=/run/user/$(id -u dev) \\
   systemd-run --user --quiet --wait --pipe busctl call org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager Suspend b false`;
 
+/** Notes each suspend and resume, and sets the test's own alarm, so that the guest never sleeps for good. */
+export const WATCH_SLEEP = `
+  install -D /dev/stdin /usr/lib/systemd/system-sleep/test <<'END'
+#!/bin/sh
+date +%s%3N >/run/sleep-$1
+[ $1 = pre ] || exit 0
+left=$(($(cat /run/wake-at || echo 0) - $(date +%s)))
+echo 0 >/sys/class/rtc/rtc0/wakealarm; echo +$((left > 10 ? left : 10)) >/sys/class/rtc/rtc0/wakealarm
+END`;
+
 /**
- * Runs `cause` and waits for one suspend, which the test's own alarm ends at `latest` if nothing has before.
- * The times are those of the last look before it and the first after. Both are NaN if there was none.
+ * Runs `cause` and waits for one suspend. Unless something else does, the test ends that at `wakeAt`, or after ten
+ * seconds if that has passed. Both times are NaN if there was no suspend.
  */
-export async function sleepOnce(guest, cause, latest, afterwards = '') {
-  const end = Math.ceil(latest / 1000);
+export async function sleepOnce(guest, cause, wakeAt = 0, afterwards = '') {
   const times = await guest.root(`
-    before=$(${SUSPENDS}) slept=$(date +%s%3N)
-    echo 0 >/sys/class/rtc/rtc0/wakealarm; echo +$((${end} - $(date +%s))) >/sys/class/rtc/rtc0/wakealarm
+    rm -f /run/sleep-pre /run/sleep-post; echo ${Math.ceil(wakeAt / 1000)} >/run/wake-at
     ${cause}
-    while now=$(date +%s%3N); [ "$(${SUSPENDS})" = $before ]; do
-      [ $now -lt ${end + 10}000 ] || exit 0
-      [ $((now - slept)) -gt 8000 ] || slept=$now
-      sleep 0.3
-    done
-    echo $slept $(date +%s%3N)
-    ${afterwards}`);
-  const [slept, woke] = (times || 'none none').split(' ').map(Number);
-  return { slept, woke };
+    for _ in $(seq 400); do [ ! -s /run/sleep-post ] || break; sleep 1; done
+    ${afterwards}
+    cat /run/sleep-pre /run/sleep-post 2>/dev/null || true`);
+  const [slept, woke] = times.split('\n').map((line) => Number.parseInt(line, 10));
+  return { slept, woke: Number(woke) };
 }
