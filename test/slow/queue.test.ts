@@ -146,6 +146,17 @@ test.concurrent('tasks share one budget, and what did not start stays queued for
   expect((await box.cli(['doctor'])).stdout).toContain('No job has lost its timer');
   expect(world.notifications()).toContain('Task: Two');
 
+  // Neither a reply nor a task that comes a moment too late gets a budget of its own.
+  for (const args of [
+    ['reply', tasks[0].id, 'And more'],
+    ['add', 'Five', '--at', 'now'],
+  ]) {
+    const { stdout } = await box.cli(args, { reject: true });
+    const [, late] = /not start by itself.*night's budget.*overtime-ctl start (\w+)/s.exec(stdout);
+    await expect.poll(() => box.json(['list']), { timeout: 30_000 }).toMatchObject([stopped, stopped, stopped]);
+    await box.cli(['cancel', late], { reject: true });
+  }
+
   await box.cli(['start', tasks[3].id], { reject: true });
   expect(await world.ended(tasks[3].id)).toMatchObject({ state: 'done' });
   expect(await box.json(['list'])).toMatchObject([{ id: tasks[2].id, ...stopped }]);

@@ -1,9 +1,12 @@
 import { budgetReached, reserveReached } from '../../jobs/decide/caps.ts';
 import { underCapsOf } from '../../jobs/decide/night.ts';
-import { isTask, type Task } from '../../jobs/decide/turn.ts';
+import { isTask, sameLogin, type Task } from '../../jobs/decide/turn.ts';
 import type { Job, Run } from '../../jobs/job.ts';
-import { allEntries } from '../../jobs/store.ts';
+import { allEntries, jobIds, readEntry } from '../../jobs/store.ts';
 import { meter } from '../../meter/meter.ts';
+import { jobFile } from '../../state/paths.ts';
+import { HOUR } from '../../system/clock.ts';
+import { changedAt } from '../../system/files.ts';
 import { readWindows } from '../../usage/windows.ts';
 
 /** A task under its night's caps as they stand now. Any other job is as it was. */
@@ -18,9 +21,22 @@ export function underNightCaps(job: Job): Job {
   return { ...capped, queue: { ...job.queue, spent: spentBy(runs, job.run) } };
 }
 
-/** The cap of its night that is reached already, for a task that has yet to run. */
+/**
+ * The tasks that have run within the hour before this one is due, if it can cost money. It joins their night, or tasks
+ * that are added as fast as they end would each have a budget of their own.
+ */
+export function justEnded(task: Task, at: number): Task[] {
+  if (!task.queue.budget) return [];
+  return jobIds()
+    .filter((id) => changedAt(jobFile(id, 'final')) > at - HOUR)
+    .map(readEntry)
+    .flatMap(({ job, state }) => (job?.run && state !== 'cancelled' && isTask(job) && sameLogin(job, task) ? job : []))
+    .sort((a, b) => a.createdAt - b.createdAt);
+}
+
+/** The cap of its night that is reached already, for a new task that is due now. */
 export function nightCapOn(job: Job, now: number): string | undefined {
-  if (!isTask(job)) return undefined;
+  if (!isTask(job) || job.dueAt > now) return undefined;
   const task = underNightCaps(job);
   const windows = task.setup.billing === 'subscription' ? readWindows(now) : {};
   return budgetReached(task, { usd: 0, tokens: 0 }) ?? reserveReached(task, windows);

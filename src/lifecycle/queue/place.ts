@@ -3,6 +3,7 @@ import { nightAround, underCapsOf } from '../../jobs/decide/night.ts';
 import { inTurn, isTask, sameLogin, type Task } from '../../jobs/decide/turn.ts';
 import type { Job } from '../../jobs/job.ts';
 import { Failure } from '../../system/errors.ts';
+import { justEnded } from './night-caps.ts';
 
 /** `night` is the one to stay in, unless another is under way. */
 export type PlaceRequest = { first?: boolean; after?: string; here?: boolean; night?: string };
@@ -27,11 +28,13 @@ export function placeInQueue(draft: Task, { first, night }: PlaceRequest, now: n
   if (before?.job && !before.verdict) withOthers.push(before.job.dueAt);
   const at = draft.namedWhen || withOthers.length === 0 ? draft.dueAt : Math.max(now, ...withOthers);
   const rank = first ? frontRank(tasks) : Math.max(0, ...tasks.map(({ queue }) => queue.rank)) + 1;
-  const queue = { ...draft.queue, at, rank, night: nightAround(at, queued) ?? night ?? draft.id };
+  const ended = justEnded(draft, at);
+  const joined = nightAround(at, queued) ?? night ?? nightAround(at, ended);
+  const queue = { ...draft.queue, at, rank, night: joined ?? draft.id };
   // The reply shows the hold of the job ahead, which must stay true when this one takes over.
   const lid = [draft, ...queued, before?.verdict ? undefined : before?.job].some((each) => each?.terms.lid);
   const job = underCapsOf(
-    queued.filter((task) => task.queue.night === queue.night),
+    [...ended, ...queued].filter((task) => task.queue.night === queue.night),
     { ...draft, dueAt: at, queue, terms: { ...draft.terms, lid } },
   );
   return { job, ahead: inTurn([...queued, asContender(job)], now).findIndex(({ id }) => id === job.id) };

@@ -4,6 +4,7 @@ import { liveJobOf, successorOf } from '../../jobs/session-job.ts';
 import { writeNote } from '../../jobs/session-notes.ts';
 import { readVerdict } from '../../jobs/verdict.ts';
 import { hasConversation } from '../queue/conversation.ts';
+import { nightCapOn } from '../queue/night-caps.ts';
 import { armJob, type Scheduled, withSessionLock } from './arm.ts';
 import { draftJob, type JobRequest } from './draft-job.ts';
 
@@ -22,7 +23,7 @@ export async function scheduleJob(
   if (dryRun) return { job: draft.job, notes: draft.notes, fuse: draft.fuse, ahead: draft.ahead, dryRun };
   const scheduled = await withSessionLock(session.id, () => armJob({ ...draft, job: amend(draft.job) }));
   if (session.id !== request.session.id) writeNote(request.session.id, 'job', { id: draft.job.id });
-  return scheduled;
+  return { ...scheduled, capped: nightCapOn(scheduled.job, Date.now()) };
 }
 
 /** A job's options, for one that takes its place and starts at `start`. A new time must not silently lift a cap. */
@@ -43,7 +44,7 @@ export function optionsOf(job: Job, start: number): Partial<JobRequest> {
 function requeued(task: Task): Partial<JobRequest> {
   const { id, queue, run, branch, project, setup } = task;
   const { launch, addedDirs, billing, model, effort } = setup;
-  const night = readVerdict(id)?.state === 'halted' ? undefined : queue.night;
+  const night = readVerdict(id)?.state === 'halted' ? `after-${id}` : queue.night;
   const place = { first: true, night, after: run ? undefined : queue.after, here: !branch?.worktree };
   if (hasConversation(task)) return { queue: place };
   return { queue: place, fresh: { folder: project, launch, addedDirs, billing, model, effort } };

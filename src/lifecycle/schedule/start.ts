@@ -12,7 +12,6 @@ import { Failure } from '../../system/errors.ts';
 import { writeAtomic } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
 import { withWorktree } from '../../worktrees/make.ts';
-import { nightCapOn } from '../queue/night-caps.ts';
 import type { Scheduled } from './arm.ts';
 import { optionsOf, scheduleJob } from './schedule.ts';
 
@@ -44,7 +43,7 @@ export async function startAgain(job: Job, reply?: string): Promise<Scheduled> {
     return { ...draft, ...inWorktreeOf(job, draft), continues: job.id };
   };
   const scheduled = await withWorktree(job, process.env, () => scheduleJob(request, false, amend));
-  return { ...scheduled, notes: [...notes, ...scheduled.notes], capped: nightCapOn(scheduled.job, now) };
+  return { ...scheduled, notes: [...notes, ...scheduled.notes] };
 }
 
 /** A branch that has been made comes with the conversation. */
