@@ -5,12 +5,14 @@ import { learnSecretsOf } from '../jobs/blanking.ts';
 import { checkoutOf } from '../jobs/branch.ts';
 import { readEvents } from '../jobs/events.ts';
 import { deadlineOf, type Terms } from '../jobs/job.ts';
+import { originalsNote } from '../jobs/originals.ts';
 import { questionOf, verifiedOf } from '../jobs/outcome.ts';
 import type { Entry } from '../jobs/store.ts';
 import { type Summary, summarize } from '../jobs/summary.ts';
 import { type SpendOverTime, spendBetween } from '../meter/meter.ts';
 import { redactRecord } from '../secrets/redact.ts';
 import { codeOf, Failure, messageOf } from '../system/errors.ts';
+import { addedWorkNotes } from '../undo/added-work.ts';
 import { type AgentLog, readAgentLog, readKeptLog } from './agent-log.ts';
 import type { Checkouts } from './checkouts.ts';
 import { type Command, commandsFor } from './commands.ts';
@@ -93,7 +95,8 @@ async function gather(entry: Entry, now: number, night?: Checkouts): Promise<Rep
   const present = existsSync(report.checkout ?? job.project);
   if (!present) report.notes.push('The project folder no longer exists.');
   if (run) {
-    report.notes.push(...unconfinedWarning(job));
+    report.notes.push(...unconfinedWarning(job), ...originalsNote(id));
+    report.notes.push(...((await unlessUnreadable('the added folders', () => addedWorkNotes(job))) ?? []));
     const end = timeline.spans.findLast(({ kind }) => kind === 'run')?.to ?? verdict?.at ?? now;
     if (tree.noSnapshot && !run.snapshot) report.notes.push(`There is no snapshot: ${tree.noSnapshot}`);
     if (existsSync(checkoutOf(job))) {
