@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { excludeIn } from '../git/exclude.ts';
 import { ask, git, locate, type Repository, withConfig } from '../git/git.ts';
 import { TASK_TREES } from '../git/own-files.ts';
 import type { Branch } from '../jobs/branch.ts';
 import type { Job } from '../jobs/job.ts';
 import { Failure } from '../system/errors.ts';
+import { writeOnce } from '../system/files.ts';
 import { hasCommit } from '../undo/graph.ts';
 import { readMoves } from '../undo/moves.ts';
 import { copyIncluded } from './included.ts';
@@ -45,7 +46,7 @@ async function makeWorktree(job: Job, { name, from, base, worktree }: Made, env:
   if (known) return register({ ...known, job: job.id, lookedAt: undefined });
 
   const checkout = await checkoutAt(worktree.checkout, env);
-  await excludeIn(checkout, [`${TASK_TREES}*/`]);
+  await hide(checkout, path);
   if (!existsSync(join(path, '.git'))) {
     // Git still lists one whose folder was deleted by hand.
     await ask(checkout, ['worktree', 'remove', '--force', '--force', path]);
@@ -64,4 +65,11 @@ async function makeWorktree(job: Job, { name, from, base, worktree }: Made, env:
   if (job.tree.top === path) mkdirSync(job.project, { recursive: true });
   const { commonDir } = checkout;
   register({ version: 1, ...worktree, commonDir, branch: name, from, base, job: job.id, madeAt: Date.now() });
+}
+
+/** npm does not read git's exclusions, and would publish the work trees with the package. */
+async function hide(checkout: Repository, path: string): Promise<void> {
+  await excludeIn(checkout, [`${TASK_TREES}*/`, join(dirname(TASK_TREES), '.npmignore')]);
+  mkdirSync(dirname(path), { recursive: true });
+  writeOnce(join(dirname(path), '.npmignore'), '*\n');
 }

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import which from 'which';
 import { checkCommand } from '../../src/guard/command.ts';
 import { branchCommands } from '../../src/jobs/branch.ts';
 import { readEntry, saveJob } from '../../src/jobs/store.ts';
@@ -174,4 +175,19 @@ test("the guard keeps a task off the stash, which is the user's too", () => {
   const tree = '/home/dev/shop/.claude/worktrees/overtime-one';
   expect(commands.map((command) => verdict(command, tree))).toEqual(['discard', 'discard', 'allow']);
   expect(commands.map((command) => verdict(command, '/home/dev/shop'))).toEqual(['allow', 'allow', 'allow']);
+});
+
+test('npm packs nothing of a work tree from the checkout, and all of it from within', async (context) => {
+  const { box, sh, task } = tasks(context);
+  sh(`echo '{"name":"app","version":"1.0.0"}' > package.json; echo .env > .gitignore; echo /.env > .npmignore
+      echo .env > .worktreeinclude; commit Package; echo A=1 > .env`);
+  const { project } = await task('one', 'echo 1 > a; commit A');
+  const packed = async (cwd) => {
+    const { stdout } = await box.run(which.sync('npm'), ['pack', '--dry-run', '--json', '--offline'], { cwd });
+    return JSON.parse(stdout)[0].files.map(({ path }) => path);
+  };
+  const own = await packed(box.project);
+  expect(own.sort()).toEqual(['.worktreeinclude', 'README.md', 'package.json']);
+  expect((await packed(project)).sort()).toEqual([...own, 'a'].sort());
+  expect(sh('git status --porcelain')).toBe('');
 });
