@@ -5,13 +5,8 @@
 
 # If `overtime-ctl install` has added this hook too, and its package is still there, that one answers.
 overtime_config=${CLAUDE_CONFIG_DIR:-$HOME/.claude}
-overtime_installed() {
-  case $overtime_hook in
-  module-*) [ -r "$overtime_config/skills/overtime-ctl/hook.sh" ] ;;
-  *) grep -qsF "overtime_hook=$overtime_hook;" "$overtime_config/settings.json" ;;
-  esac
-}
-if [ -r "$overtime_config/overtime-hook.sh" ] && overtime_installed &&
+if [ -r "$overtime_config/overtime-hook.sh" ] &&
+  grep -qsF "overtime_hook=$overtime_hook;" "$overtime_config/settings.json" &&
   (overtime_hook= && . "$overtime_config/overtime-hook.sh"); then
   return 0
 fi

@@ -21,6 +21,7 @@ const PARTS = {
   'src/hooks/slash/overtime-command.ts': 'overtime-command.cjs',
   'src/lifecycle/end/sweep.ts': 'sweep.cjs',
   'src/lifecycle/on-limit/subagent-limit.ts': 'subagent-limit.cjs',
+  'src/run/committed-secrets.ts': 'committed-secrets.cjs',
   'src/schedulers/choose.ts': 'schedulers.cjs',
 };
 const withoutParts = {

@@ -23,17 +23,18 @@ var helper;
 var queue = Promise.resolve();
 var asking = false;
 var ticks = 0;
+var answersSteps = false;
 async function runOnce($, hook, input = {}) {
   const init = { env: await $.process.hookEnv(), stdin: JSON.stringify(input), timeoutMs: 9e4 };
   return (await $.process.run(launch($, hook), init)).stdout;
 }
 function ask($, name, question) {
-  const answer = queue.then(() => exchange($, JSON.stringify({ ask: name, ...question })));
+  const answer = queue.then(() => exchange($, name, question));
   queue = answer;
   return answer;
 }
-function hasHelper() {
-  return helper !== void 0;
+function helperAnswersSteps() {
+  return answersSteps;
 }
 async function tendHelper($) {
   if (++ticks > (asking ? PATIENCE : IDLE_LIFE)) await endHelper($);
@@ -42,14 +43,17 @@ async function currentSession($) {
   const [id, { transcriptPath }] = await Promise.all([$.session.id(), $.session.info()]);
   return { id, transcript: transcriptPath };
 }
-async function exchange($, line) {
+async function exchange($, name, question) {
   asking = true;
   ticks = 0;
   try {
     helper ??= (await $.process.open({ argv: launch($, "helper"), env: await $.process.hookEnv() })).token;
     const token = helper;
-    return JSON.parse((await Promise.all([readLine($, token), $.process.send({ token, text: `${line}
-` })]))[0]);
+    const text = `${JSON.stringify({ ask: name, ...question })}
+`;
+    const [line] = await Promise.all([readLine($, token), $.process.send({ token, text })]);
+    answersSteps ||= name === "step";
+    return JSON.parse(line);
   } catch {
     await endHelper($);
     return void 0;
@@ -69,6 +73,7 @@ async function readLine($, token) {
 async function endHelper($) {
   const token = helper;
   helper = void 0;
+  answersSteps = false;
   if (token !== void 0) await $.process.close({ token }).catch(() => {
   });
 }
@@ -116,19 +121,24 @@ async function guardRequest($, home, request, next) {
   return { deny: halt };
 }
 async function afterStep($, home, input, next) {
-  if (!hasHelper() && !await hasBudget($, home, input.session_id)) return next(input);
-  const total = await totalNow($);
-  const answer = await ask($, "step", { input, total });
-  const { halt, warning, advice, error } = answer ?? {};
-  cleared = answer && !halt ? total?.usd : void 0;
-  tell($, warning ?? error);
+  const standAside = helperAnswersSteps();
+  if (!standAside && !await hasBudget($, home, input.session_id)) return next(input);
   const before = refusals;
-  const result = await next(input);
+  const asked = askAboutStep($, input);
+  if (!standAside) await asked;
+  const [{ halt, advice }, result] = await Promise.all([asked, next(input)]);
   if (advice) return { ...result, additionalContext: [...result.additionalContext ?? [], advice] };
   if (!halt || input.hook_event_name !== "Stop") return result;
   if (refusals > before) return { ...result, block: halt };
   tell($, halt);
   return result;
+}
+async function askAboutStep($, input) {
+  const total = await totalNow($);
+  const answer = await ask($, "step", { input, total });
+  cleared = answer && !answer.halt ? total?.usd : void 0;
+  tell($, answer?.warning ?? answer?.error);
+  return answer ?? {};
 }
 async function haltNow($, home) {
   if (cleared !== void 0 && cleared === (await totalNow($))?.usd) return void 0;

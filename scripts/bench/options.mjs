@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 /** Each is a file in suites/. */
 const SUITES = [
   'tool-calls',
+  'module',
   'confine',
   'status-line',
   'scan',

@@ -1,7 +1,7 @@
 import type { HookInput } from '../claude/hooks/payloads.ts';
-import type { Greeting, Total } from '../hooks/shared/module-protocol.ts';
+import type { Answer, Greeting, Total } from '../hooks/shared/module-protocol.ts';
 import type { Engine, Next, StepResult, Stream, TurnStep } from './engine.ts';
-import { ask, currentSession, hasHelper } from './node-side.ts';
+import { ask, currentSession, helperAnswersSteps } from './node-side.ts';
 import { tell } from './screen.ts';
 
 let stint = newStint();
@@ -53,21 +53,26 @@ export async function afterStep(
   input: HookInput,
   next: Next<'classic.Stop'>,
 ): Promise<StepResult> {
-  if (!hasHelper() && !(await hasBudget($, home, input.session_id))) return next(input);
-  const total = await totalNow($);
-  const answer = await ask($, 'step', { input, total });
-  const { halt, warning, advice, error } = answer ?? {};
-  cleared = answer && !halt ? total?.usd : undefined;
-  tell($, warning ?? error);
-
+  const standAside = helperAnswersSteps();
+  if (!standAside && !(await hasBudget($, home, input.session_id))) return next(input);
   const before = refusals;
-  const result = await next(input);
+  const asked = askAboutStep($, input);
+  if (!standAside) await asked;
+  const [{ halt, advice }, result] = await Promise.all([asked, next(input)]);
   if (advice) return { ...result, additionalContext: [...(result.additionalContext ?? []), advice] };
   if (!halt || input.hook_event_name !== 'Stop') return result;
   // A refused check ends its goal without a word. One more step, which is refused too, says why.
   if (refusals > before) return { ...result, block: halt };
   tell($, halt);
   return result;
+}
+
+async function askAboutStep($: Engine, input: HookInput): Promise<Answer<'step'>> {
+  const total = await totalNow($);
+  const answer = await ask($, 'step', { input, total });
+  cleared = answer && !answer.halt ? total?.usd : undefined;
+  tell($, answer?.warning ?? answer?.error);
+  return answer ?? {};
 }
 
 async function haltNow($: Engine, home: Greeting): Promise<string | undefined> {

@@ -11,6 +11,7 @@ let helper: unknown;
 let queue: Promise<unknown> = Promise.resolve();
 let asking = false;
 let ticks = 0;
+let answersSteps = false;
 
 /** Runs one of src/hooks/module/ to its end. Nothing comes of it where overtime has gone, or is not built yet. */
 export async function runOnce($: Engine, hook: 'greet' | 'command', input: object = {}): Promise<string> {
@@ -24,13 +25,14 @@ export function ask<Name extends keyof Questions>(
   name: Name,
   question: Questions[Name][0],
 ): Promise<Answer<Name> | undefined> {
-  const answer = queue.then(() => exchange($, JSON.stringify({ ask: name, ...question })));
+  const answer = queue.then(() => exchange($, name, question));
   queue = answer;
   return answer as Promise<Answer<Name> | undefined>;
 }
 
-export function hasHelper(): boolean {
-  return helper !== undefined;
+/** Once it has answered for one step, the command hooks stand aside for as long as it lives. */
+export function helperAnswersSteps(): boolean {
+  return answersSteps;
 }
 
 /** For each tick: ends a helper that hangs, or that has long been idle. */
@@ -43,13 +45,16 @@ export async function currentSession($: Engine): Promise<Session> {
   return { id, transcript: transcriptPath };
 }
 
-async function exchange($: Engine, line: string): Promise<unknown> {
+async function exchange($: Engine, name: keyof Questions, question: object): Promise<unknown> {
   asking = true;
   ticks = 0;
   try {
     helper ??= (await $.process.open({ argv: launch($, 'helper'), env: await $.process.hookEnv() })).token;
     const token = helper;
-    return JSON.parse((await Promise.all([readLine($, token), $.process.send({ token, text: `${line}\n` })]))[0]);
+    const text = `${JSON.stringify({ ask: name, ...question })}\n`;
+    const [line] = await Promise.all([readLine($, token), $.process.send({ token, text })]);
+    answersSteps ||= name === 'step';
+    return JSON.parse(line);
   } catch {
     await endHelper($);
     return undefined;
@@ -71,6 +76,7 @@ async function readLine($: Engine, token: unknown): Promise<string> {
 async function endHelper($: Engine): Promise<void> {
   const token = helper;
   helper = undefined;
+  answersSteps = false;
   if (token !== undefined) await $.process.close({ token }).catch(() => {});
 }
 

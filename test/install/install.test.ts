@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { besideIn, hookGroups } from '../../src/install/hook-command.ts';
 import { install, uninstall } from '../../src/install/install.ts';
 import { Failure } from '../../src/system/errors.ts';
@@ -34,7 +34,13 @@ function reset(settings) {
   mkdirSync(at('.claude'));
   if (settings !== undefined) write(SETTINGS, settings);
 }
-beforeEach(() => reset());
+beforeEach(() => {
+  vi.unstubAllEnvs();
+  reset();
+});
+
+/** The commands then lie among the user's own. */
+const withoutModule = () => vi.stubEnv('OVERTIME_MODULE', '0');
 
 const command = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom(`echo "it's $HOME"; exit 0`, "'", '', 'a\nb'));
 const values = fc.record(
@@ -155,6 +161,7 @@ test('uninstall needs no backup', async () => {
 });
 
 test.for([true, false])('links stay links and modes stay (targets exist: %s)', async (exist) => {
+  withoutModule();
   if (exist) {
     write(at('dotfiles/settings.json'), '{}');
     chmodSync(at('dotfiles/settings.json'), 0o664);
@@ -173,6 +180,7 @@ test.for([true, false])('links stay links and modes stay (targets exist: %s)', a
 });
 
 test.for(['settings.json', 'commands'])('a read-only %s is refused before anything is written', async (name) => {
+  withoutModule();
   write(SETTINGS, '{}');
   mkdirSync(at('.claude/commands'));
   chmodSync(at(`.claude/${name}`), 0o555);

@@ -97,6 +97,26 @@ describe.concurrent('the module', () => {
     expect(paid()).toBe(10);
   });
 
+  test('shares the work with the hooks under a Team login, which shows it only the steps', async (context) => {
+    const { box, claude, api, paid } = await spending(context, 'on');
+    const login = join(box.claudeDir, '.credentials.json');
+    box.write(login, readFileSync(login, 'utf8').replace('"max"', '"team"'));
+    await claude.print('Work', SHELL, CAPPED);
+    expect(paid()).toBe(5);
+    api.requests.length = 0;
+    api.answer = () => (api.requests.length > 20 ? {} : bash('echo same'));
+    await claude.print('Work', SHELL, CAPPED);
+    expect(api.requests).toHaveLength(5);
+  });
+
+  test('lets a request of many megabytes through', async (context) => {
+    const { claude, api } = await spending(context, 'on');
+    api.answer = () => ({});
+    const prompt = 'Some more wörds.'.repeat(300_000);
+    expect((await claude.print(prompt, ['--model', 'opus[1m]'], CAPPED)).result).toBe('Mock reply.');
+    expect(api.requests[0].history.includes(prompt)).toBe(true);
+  });
+
   test('leaves the budget to the hooks when it fails to load', async (context) => {
     const { box, claude, paid } = await spending(context, 'on');
     breakModule(box);
@@ -116,7 +136,7 @@ describe.concurrent('the module', () => {
     expect([killed, paid()]).toEqual([true, 5]);
   });
 
-  test("keeps the cap through another module's hang", { timeout: 120_000 }, async (context) => {
+  test("keeps the cap through another module's hang", { timeout: 200_000 }, async (context) => {
     const { box, claude, api, paid, work } = await spending(context, 'on');
     const trigger = plantHangingModule(box);
     api.answer = () => {

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { bash, inSeconds, inTurn } from '../support/mock-api.ts';
-import { MODES, moduleNight } from '../support/module.ts';
+import { MODES, moduleNight, plantHangingModule } from '../support/module.ts';
 import { DONE, isRun } from '../support/night.ts';
 
 vi.setConfig({ testTimeout: 150_000 });
@@ -12,8 +12,9 @@ const BACK = "The run's work is above";
 const NIGHT = { ...bash('echo night-turn'), text: 'Working at night.' };
 
 /** A terminal that has had one turn. */
-async function evening(context, mode = 'on', args) {
+async function evening(context, mode = 'on', args, prepare) {
   const world = await moduleNight(context, mode);
+  prepare?.(world.box);
   const term = await world.claude.open(args);
   world.api.answer = () => ({ text: 'The day turn.' });
   await term.submit('Build the parser');
@@ -131,6 +132,7 @@ describe.concurrent('the module', () => {
     await term.see(/has this conversation.*echo night-turn/);
     await term.see(/❯.good mor/);
     await term.submit('ning');
+    expect(existsSync(join(world.box.state, 'sessions', world.record(id).session.id, 'cleared.json'))).toBe(false);
     await term.see(/back in the box[\s\S]*❯.good morning/);
     end.release();
     await term.see(BACK);
@@ -190,6 +192,22 @@ describe.concurrent('the module', () => {
     await world.manager.systemctl('kill', '--signal=SIGKILL', `overtime-${id}.service`);
     expect((await world.ended(id, 100_000)).state).toBe('done');
     await term.see(BACK);
+    await world.morning();
+  });
+
+  test("gets the conversation back after another module's hang", async (context) => {
+    const world = await evening(context, 'on', undefined, (box) => box.write(plantHangingModule(box), ''));
+    const { term, box } = world;
+    const id = await world.schedule();
+    const end = heldBack(DONE);
+    await world.begin(id, NIGHT, end.reply);
+    await term.see(/has this conversation.*echo night-turn/);
+    await term.submit('/status');
+    await context.expect.poll(() => existsSync(join(box.dir, 'hung'))).toBe(true);
+    end.release();
+    await term.see(/Esc to/, 90_000);
+    term.press('\x1b');
+    await term.see(BACK, 60_000);
     await world.morning();
   });
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { bash } from '../support/mock-api.ts';
 import { newUser } from './rig.ts';
 
 const HOSTED = 'https://git.example/overtime.git';
@@ -39,7 +40,7 @@ test('from a git host it builds itself, and runs a job that has waited through a
   const settings = JSON.parse(readFileSync(join(box.claudeDir, 'settings.json'), 'utf8'));
   expect(settings.hooks).toBeUndefined();
   expect((await box.cli(['doctor'])).stdout).toMatch(
-    /The plugin is on, and built\.\nok +settings[\s\S]*Nothing would stop/,
+    /The plugin is on, and built\.\nok +module.*\nok +settings[\s\S]*Nothing would stop/,
   );
 
   user.release('9.0.0');
@@ -82,4 +83,22 @@ test('from a clone, a failed build says so and blocks nothing, and with both rou
     readFileSync(join(box.claudeDir, 'overtime-hook.sh'), 'utf8').replace(/^overtime_root=.*/m, 'overtime_root=/gone'),
   );
   expect(await started('/budget')).toEqual(Array(3).fill('plugin'));
+});
+
+test('the plugin brings the module, and beside the package only one of the two answers', async (context) => {
+  const { box, claude, api, settled } = await withPlugin(context, true);
+  box.env.OVERTIME_MODULE = '';
+  await claude.print('/overtime cancel');
+  await settled();
+  const term = await claude.open();
+  await term.submit('/budget');
+  await term.see(/⎿\s+overtime: No budget is armed/);
+  await term.close();
+
+  await box.cli(['install'], { reject: true });
+  expect((await claude.print('/budget')).result).toMatch(/^overtime: No budget is armed/);
+  api.answer = () => (api.requests.length > 20 ? {} : bash('echo same'));
+  const { result } = await claude.print('Work', ['--allowedTools', 'Bash'], { env: { BURNSTOP_BUDGET: '5usd' } });
+  expect(result).toMatch(/^overtime halted this session/);
+  expect(api.requests).toHaveLength(5);
 });

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { copyBudget } from '../../budget/budget.ts';
 import { checkpoint } from '../../checkpoint/checkpoint.ts';
 import type { Session } from '../../claude/sessions/session.ts';
@@ -77,12 +76,11 @@ export async function prepareRun(
       setbacks: NO_SETBACKS,
     };
   }
-  const unsaved = snapshot?.skipped.map((path) => join(job.tree.top, path));
   const session = await takeOver(job, on);
   dropGoalBudget(job.terms, session.id);
   // The attempt's prompt will have them.
   takeReplies(job.id);
-  return chooseModel({ ...job, run: { ...run, unsaved, session } }, now);
+  return chooseModel({ ...job, run: { ...run, session } }, now);
 }
 
 /** In the home folder there is none. */
