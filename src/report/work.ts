@@ -138,11 +138,26 @@ async function readCommitted(repo: Repository, known: Move[], running: boolean):
       else ranges.push({ base, head });
     }
   }
+  const theirCommits = new Set(attempts.flatMap(({ theirs = [] }) => theirs));
+  const theirFiles = attempts.flatMap(({ theirs, unclaimed = [], disputed = [] }) =>
+    theirs?.length ? unclaimed.filter((path) => !disputed.includes(path)).map(shown) : [],
+  );
   const [history, leaks] = await Promise.all([
-    readHistory(repo, commitsIn(attempts), ranges),
+    readHistory(
+      repo,
+      commitsIn(attempts).filter((sha) => !theirCommits.has(sha)),
+      ranges,
+    ),
     leaksIn(repo, commitsIn(moves)),
   ]);
-  return { ...history, ranges, base: headIn(attempts[0]?.from), head: headIn(attempts.at(-1)?.to), leaks };
+  return {
+    ...history,
+    files: history.files.filter(({ path }) => !theirFiles.includes(path)),
+    ranges,
+    base: headIn(attempts[0]?.from),
+    head: headIn(attempts.at(-1)?.to),
+    leaks,
+  };
 }
 
 async function presentOf(

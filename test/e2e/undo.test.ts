@@ -85,6 +85,7 @@ test('with no snapshot a run can edit and tidy up after itself, but loses no fil
     'rm -r notes',
     'echo > notes/plan.md',
   ]);
+  expect((await box.json(['report', id])).notes.join()).toContain('beyond undo: ~/notes/plan.md');
   const copy = join(world.jobFile(id, 'originals'), file);
   expect([file, copy].map((path) => readFileSync(path, 'utf8'))).toEqual(['night\n', 'evening\n']);
 });

@@ -31,6 +31,7 @@ test('a careless night in one package of a monorepo, beside a dev server, is sho
   const { id } = await box.json(['schedule', 'now', '--session', session], { cwd });
   expect((await world.ended(id)).state).toBe('done');
   const report = (await box.cli(['report'], { cwd })).stdout;
+  expect(report).toContain('In ~/shared it changed 1 file: tokens.css (removed).');
   expect(report).toMatch(/Ignored .*\.git\/config.*apps\/web\/\.env/s);
 
   await box.cli(['undo'], { cwd, reject: true });
@@ -79,6 +80,8 @@ test('what the user edits and commits while the model thinks is kept by undo', a
     return answer();
   });
   expect([job.state, world.runs().length]).toEqual(['done', 3]);
+  const { work } = await box.json(['report']);
+  expect([work.count, work.files.map(({ path }) => path)]).toEqual([2, ['generated', 'two']]);
   expect((await box.cli(['undo'])).stdout).toMatch(/in 2 files:.*not seen at work:\n {2}README\.md\n {2}draft\n/s);
   expect((await sh('ls; git status -s; git show HEAD:README.md; git log --format=%s -1 HEAD~2')).stdout).toBe(
     'README.md\ndraft\ngenerate.sh\n?? draft\nmine\nMine',
