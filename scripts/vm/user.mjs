@@ -65,7 +65,7 @@ export function asUser(guest) {
 
     leftovers: (id) =>
       guest().user(`
-        find . -name '*overtime-${id}*' -o -path '*/${id}/env.json' -o -path '*/${id}/permissions.json'
+        find . -path '*/systemd/*overtime-${id}*' -o -path '*/${id}/env.json' -o -path '*/${id}/permissions.json'
         project=$(sed -n 's/^  "project": "\\(.*\\)",/\\1/p' ${user.file(id, 'job.json')})
         find "$project" -name overtime-rules.md
         systemctl --user list-units --all --plain --no-legend 'overtime-${id}*'

@@ -150,9 +150,8 @@ describe.concurrent('the holder', () => {
     const { box, logind, expectHold } = await holder(context, ['systemd-inhibit']);
     const mark = (name, text = '') => box.write(join(box.dir, 'task', name), text);
     logind({ HandleLidSwitch: 's "suspend"' });
-    mark('lid');
     for (const [lid, name, text] of [
-      ['held', 'parked'],
+      ['held', 'lid'],
       ['sleeps', 'parked', 'A cap was reached.'],
       ['held', 'parked'],
       ['sleeps', 'final'],

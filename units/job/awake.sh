@@ -57,11 +57,11 @@ rest() {
   kill $nap 2>/dev/null
 }
 
-# A parked task has no holder of its own, and would be slept through with the job ahead of it.
+# A task that is parked, or soon will be, has no holder of its own, and would be slept through with the job ahead.
 queue_wants_lid() {
   for mark in "${dir%/*}"/*/lid; do
     task=${mark%/*}
-    [ -e "$task/parked" ] && [ ! -s "$task/parked" ] && [ ! -e "$task/final" ] && return
+    [ -e "$mark" ] && [ ! -s "$task/parked" ] && [ ! -e "$task/final" ] && return
   done
   return 1
 }
