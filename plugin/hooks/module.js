@@ -36,6 +36,9 @@ function ask($, name, question) {
 function helperAnswersSteps() {
   return answersSteps;
 }
+function forgetSteps() {
+  answersSteps = false;
+}
 async function tendHelper($) {
   if (++ticks > (asking ? PATIENCE : IDLE_LIFE)) await endHelper($);
 }
@@ -100,6 +103,7 @@ var refusals = 0;
 function restartCount() {
   stint = newStint();
   askAfresh();
+  forgetSteps();
 }
 function askAfresh() {
   cleared = void 0;

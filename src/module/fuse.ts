@@ -1,7 +1,7 @@
 import type { HookInput } from '../claude/hooks/payloads.ts';
 import type { Answer, Greeting, Total } from '../hooks/shared/module-protocol.ts';
 import type { Engine, Next, StepResult, Stream, TurnStep } from './engine.ts';
-import { ask, currentSession, helperAnswersSteps } from './node-side.ts';
+import { ask, currentSession, forgetSteps, helperAnswersSteps } from './node-side.ts';
 import { tell } from './screen.ts';
 
 let stint = newStint();
@@ -13,6 +13,7 @@ let refusals = 0;
 export function restartCount(): void {
   stint = newStint();
   askAfresh();
+  forgetSteps();
 }
 
 /** For when the budget may have been changed. */

@@ -35,6 +35,11 @@ export function helperAnswersSteps(): boolean {
   return answersSteps;
 }
 
+/** The SessionStart hook removes the helper's sign. */
+export function forgetSteps(): void {
+  answersSteps = false;
+}
+
 /** For each tick: ends a helper that hangs, or that has long been idle. */
 export async function tendHelper($: Engine): Promise<void> {
   if (++ticks > (asking ? PATIENCE : IDLE_LIFE)) await endHelper($);

@@ -112,8 +112,8 @@ describe.concurrent('the module', () => {
   test('lets a request of many megabytes through', async (context) => {
     const { claude, api } = await spending(context, 'on');
     api.answer = () => ({});
-    const prompt = 'Some more wörds.'.repeat(300_000);
-    expect((await claude.print(prompt, ['--model', 'opus[1m]'], CAPPED)).result).toBe('Mock reply.');
+    const prompt = '言葉言葉言葉言葉言 '.repeat(170_000);
+    expect((await claude.print(prompt, [], CAPPED)).result).toBe('Mock reply.');
     expect(api.requests[0].history.includes(prompt)).toBe(true);
   });
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { bash, inSeconds, inTurn } from '../support/mock-api.ts';
@@ -78,6 +78,9 @@ describe.concurrent.for(MODES)('with the module %s', (mode) => {
     await world.box.cli(['start', id], { reject: true });
     expect((await world.ended(id, 100_000)).state).toBe('done');
     expect(world.record(id).run.attempts).toBe(2);
+    const signs = readdirSync(join(world.box.state, 'sessions'), { recursive: true }).join();
+    // Only the terminal's, never a run's.
+    expect(signs.match(/module-alive/g) ?? []).toHaveLength(on ? 1 : 0);
     if (on) await term.see(BACK);
     else {
       await term.submit('anybody there');
@@ -205,7 +208,7 @@ describe.concurrent('the module', () => {
     await term.submit('/status');
     await context.expect.poll(() => existsSync(join(box.dir, 'hung'))).toBe(true);
     end.release();
-    await term.see(/Esc to/, 90_000);
+    await term.see('esc to close', 90_000);
     term.press('\x1b');
     await term.see(BACK, 60_000);
     await world.morning();

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { noteFork } from '../../budget/baseline.ts';
 import { takeUpBudget } from '../../budget/carry-over.ts';
 import { launchIn } from '../../claude/command-line/launch.ts';
@@ -14,12 +15,15 @@ import { readNote, removeNote, writeNote } from '../../jobs/session-notes.ts';
 import { hasEnded, readEntry } from '../../jobs/store.ts';
 import { markRead, unreadJobs } from '../../jobs/unread.ts';
 import { sweepIfNeeded } from '../../lifecycle/end/chores.ts';
+import { processNotes, sessionFile } from '../../state/paths.ts';
 import { oneLine } from '../../system/text.ts';
 import { describeJobsAround, describeRunAround } from '../shared/jobs-around.ts';
 import { respond } from '../shared/respond.ts';
 
 respond(async (input) => {
   if (input.source === 'compact') return undefined;
+  // A helper that was killed leaves its sign, and pids come round again. A live one writes it anew.
+  rmSync(sessionFile(processNotes(claudePid()), 'module-helper'), { force: true });
   const parked = input.source === 'clear' && beingParked(claudePid(), Date.now());
   // The module does this too, unless it is restarted just now.
   if (parked) standIn(input.session_id, parked, Date.now());

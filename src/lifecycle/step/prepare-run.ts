@@ -134,7 +134,8 @@ async function makeCheckpoint(job: Job, env: Environment): Promise<Checkpointed>
     return { leftOut: [], checkpointFailure };
   }
   if (made.outcome === 'committed') recordEvent(job.id, { type: 'checkpoint', sha: made.sha, leftOut: made.leftOut });
-  const leftOut = (await uncommitted(job.project, env)).map(({ path }) => path);
+  const leftOut =
+    made.outcome === 'committed' ? made.leftOut : (await uncommitted(job.project, env)).map(({ path }) => path);
   if (made.outcome === 'clean' && leftOut.length > 0)
     recordEvent(job.id, {
       type: 'warning',
