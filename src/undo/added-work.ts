@@ -15,13 +15,14 @@ export async function addedWorkNotes(job: Job): Promise<string[]> {
     const moves = all.slice(lastUndoIn(all) + 1).filter(isWork);
     const files = netFiles(moves).filter(isPlainFile);
     const commits = moves.flatMap((move) => move.commits);
-    if (files.length + commits.length === 0) continue;
+    const own = commits.filter((sha) => !moves.some(({ theirs }) => theirs?.includes(sha)));
+    if (files.length + own.length === 0) continue;
     const repo = commits.length > 0 && (await repositoryOf({ ...projectOf(job), top }));
     const leaks = repo ? await leaksIn(repo, commits) : [];
     const leaked = leaks.map(({ sha, path }) => `${path} in ${sha.slice(0, 7)}`);
     if (leaks.length > 0) notes.push(`A secret may have been committed in ${fromHome(top)}: ${someOf(leaked, 3)}.`);
     const named = files.map((file) => `${shown(file.path)} (${changeOf(file)})`);
-    const made = commits.length > 0 ? `made ${count(commits.length, 'commit')} and ` : '';
+    const made = own.length > 0 ? `made ${count(own.length, 'commit')} and ` : '';
     const which = files.length > 0 ? `: ${someOf(named, 5)}` : '';
     notes.push(`In ${fromHome(top)} it ${made}changed ${count(files.length, 'file')}${which}.`);
   }

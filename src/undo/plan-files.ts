@@ -5,6 +5,7 @@ import { type Difference, differences, sameItem } from '../snapshots/differences
 import type { Project } from '../snapshots/project.ts';
 import type { Snapshot } from '../snapshots/store.ts';
 import { snapshotNamed } from './close.ts';
+import { withFoldedLogs } from './folded.ts';
 import type { FileMove, Move } from './moves.ts';
 import { heldInNested } from './nested.ts';
 
@@ -22,9 +23,10 @@ export async function planFiles(project: Project, moves: Move[], now: Snapshot):
   const conflicts = new Set<RawPath>();
   const unsaved = new Set(now.skipped);
   const wholeOf = wholesIn(project.top);
-  for (const move of moves.toReversed()) {
-    if (move.files.length === 0) continue;
-    const since = await differences(project, snapshotNamed(project, move.before), now, { gitSettings: true });
+  for (const recorded of moves.toReversed()) {
+    if (recorded.files.length === 0) continue;
+    const since = await differences(project, snapshotNamed(project, recorded.before), now, { gitSettings: true });
+    const move = await withFoldedLogs(project, recorded, since, planned);
     const current = lookUpIn(since);
     const foreign = changedByOthers(move, since, planned);
     const databases = new Set(move.files.flatMap(({ path }) => (SHARED_MEMORY.test(path) ? [] : wholeOf(path))));

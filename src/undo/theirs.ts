@@ -10,8 +10,10 @@ import { SECOND } from '../system/clock.ts';
 import type { FileMove, Move } from './moves.ts';
 import { readReflog } from './position.ts';
 
+type Lull = { from: number; to: number };
+
 /** When nothing of a run was at work but the model, and the words in those of its calls that can change files. */
-export type Doings = { lulls: { from: number; to: number }[]; words: Set<string> };
+export type Doings = { lulls: Lull[]; words: Set<string> };
 
 export function wordsIn(text: string): string[] {
   return text.normalize().match(/[\p{L}\p{N}_.@+-]+/gu) ?? [];
@@ -25,26 +27,39 @@ export async function withoutTheirs(
   { lulls, words }: Doings,
 ): Promise<Move> {
   if (lulls.length === 0) return move;
-  const inLull = (start: number, end = start): boolean => lulls.some(({ from, to }) => from <= start && end <= to);
+  const lullAt = (start: number, end = start): Lull | undefined =>
+    lulls.find(({ from, to }) => from <= start && end <= to);
   const isNamed = (path: RawPath): boolean => wordsIn(basename(shown(path))).every((word) => words.has(word));
   const isData = dataTest(project.top);
-  const edited = move.files.filter((file) => {
+  const edited = new Map<RawPath, Lull>();
+  const writtenByRun = new Set<RawPath>();
+  for (const file of move.files) {
     const stats = file.to && file.to.kind !== 'folder' ? lookAt(project.top, file.path) : undefined;
-    return stats && inLull(stats.mtimeMs) && inLull(stats.ctimeMs) && !isNamed(file.path) && !isData(file);
-  });
+    if (!stats) continue;
+    const movedIn = !file.from && stats.mtimeMs < move.at;
+    const lull = (movedIn || lullAt(stats.mtimeMs)) && lullAt(stats.ctimeMs);
+    if (lull && !isNamed(file.path) && !isData(file)) edited.set(file.path, lull);
+    else writtenByRun.add(file.path);
+  }
 
   const log = repo && move.commits.length > 0 ? await readReflog(repo, 'HEAD') : [];
   const made = log.filter(
-    ({ message, seconds }) => /^commit/.test(message) && inLull(seconds * SECOND, (seconds + 1) * SECOND),
+    ({ message, seconds }) => /^commit/.test(message) && lullAt(seconds * SECOND, (seconds + 1) * SECOND),
   );
   const theirs = move.commits.filter((sha) => made.some((entry) => entry.sha === sha));
   const own = move.commits.filter((sha) => !theirs.includes(sha));
   const [byThem, byRun] =
     repo && theirs.length > 0 ? await Promise.all([pathsIn(repo, theirs), pathsIn(repo, own)]) : [];
   const committed = [...(byThem ?? [])];
-  const left = new Set([...edited.map(({ path }) => path), ...committed]);
+  const left = new Set([...edited.keys(), ...committed]);
   if (left.size + theirs.length === 0) return move;
-  const disputed = committed.filter((path) => byRun?.has(path) || isNamed(path));
+  const disputed = committed.filter((path) => byRun?.has(path) || writtenByRun.has(path) || isNamed(path));
+  // A later commit of the run may merely have swept the edit up. An earlier one holds the run's own work.
+  for (const lull of new Set(edited.values())) {
+    const earlier = own.filter((sha) => log.some((entry) => entry.sha === sha && entry.seconds * SECOND < lull.from));
+    const paths = repo && earlier.length > 0 ? await pathsIn(repo, earlier) : [];
+    disputed.push(...[...paths].filter((path) => edited.get(path) === lull));
+  }
   return { ...move, files: move.files.filter(({ path }) => !left.has(path)), theirs, unclaimed: [...left], disputed };
 }
 

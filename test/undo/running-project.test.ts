@@ -54,6 +54,23 @@ test('a database is not replaced under a running server, and goes back whole onc
   expect(rows()).toBe('[(1,)]');
 });
 
+test.for([
+  ['stopped', sql('select 1')],
+  ['stopped and started', `${sql('select 1')}; ${sql('select * from sqlite_master', KILLED)}`],
+])(
+  'a server that was %s, and so folded its log into the database, has changed nothing',
+  async ([, morning], context) => {
+    const { sh, attempt, undo, rows } = withDatabase(context);
+    await attempt(sql('insert into t values (10)', KILLED));
+    await attempt(sql('drop table t', KILLED));
+    sh(morning);
+    await undo();
+    expect(rows()).toBe('[(1,)]');
+    await undo({ redo: true });
+    expect(rows).toThrow(/no such table/);
+  },
+);
+
 test('the log of a database that is too large to save is left with it', async (context) => {
   const { box, attempt, undo, read } = scripted(context);
   truncateSync(box.write('big.db', ''), 300e6);

@@ -10,6 +10,7 @@ export const PARTS = ['', '-wal', '-journal'];
 const MAGIC = 'SQLite format 3\0';
 /** A log's header changes whenever the log starts afresh. */
 const HEADER_BYTES = 32;
+const FRAME_HEADER_BYTES = 24;
 const PATIENCE = 5 * SECOND;
 
 export function isSqlite(header: Buffer | undefined): boolean {
@@ -42,4 +43,24 @@ export async function readDatabase(top: string, path: RawPath): Promise<(Buffer 
     if (first && again?.equals(first) && headers() === before) return parts;
   }
   return undefined;
+}
+
+/** The database as SQLite leaves it on closing: with the committed pages of its `-wal` file written in. */
+export function withLogFolded(database: Buffer, log: Buffer | undefined): Buffer {
+  if (!log || log.length < HEADER_BYTES) return database;
+  const [pageBytes, salt] = [log.readUInt32BE(8), log.subarray(16, 24)];
+  const frameBytes = FRAME_HEADER_BYTES + pageBytes;
+  let [end, size] = [HEADER_BYTES, database.length];
+  // Frames with another salt are left over from before the log started afresh.
+  for (let at = end; at + frameBytes <= log.length && salt.equals(log.subarray(at + 8, at + 16)); at += frameBytes) {
+    const pagesAtCommit = log.readUInt32BE(at + 4);
+    if (pagesAtCommit > 0) [end, size] = [at + frameBytes, pagesAtCommit * pageBytes];
+  }
+  if (size > database.length + log.length) return database;
+  const folded = Buffer.concat([database], size);
+  for (let at = HEADER_BYTES; at < end; at += frameBytes) {
+    const offset = (log.readUInt32BE(at) - 1) * pageBytes;
+    if (offset >= 0 && offset < size) log.copy(folded, offset, at + FRAME_HEADER_BYTES, at + frameBytes);
+  }
+  return folded;
 }
