@@ -101,3 +101,12 @@ test('a lull is not trusted while a process of the run is loose', async (context
   await world.box.cli(['undo'], { reject: true });
   expect(existsSync(late)).toBe(false);
 });
+
+test('a file that a commit hook reformats at the checkpoint is not barred from commits', async (context) => {
+  const world = await night(context);
+  world.box.write('.git/hooks/pre-commit', '#!/bin/sh\necho tidied >> README.md\n', 0o755);
+  world.box.write('README.md', '# Half written\n');
+  world.box.write('.env', 'PORT=1\n');
+  await world.run(() => DONE);
+  expect(world.runs()[0].turn).toContain('huge or look secret: .env\\n');
+});
