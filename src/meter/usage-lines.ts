@@ -11,6 +11,8 @@ const NEWLINE = 10;
 /** A row's type lies within this many bytes of its start, and a reply's usage within this many of its end. */
 const HEAD = 256;
 const TAIL = 4096;
+/** While a module hooks requests, the row that names a compaction's model has no `max_tokens` to be found by. */
+const MODEL_CALL = '"model_call"';
 const USER_ROW = /^\{"parentUuid":[^{[]*"type":"user"/;
 
 /** Shared by all files, as fresh memory costs more to fill than the reading itself. */
@@ -52,7 +54,7 @@ function collectMarked(bytes: Buffer, lines: string[]): number {
     const isResult = end - start > TAIL && USER_ROW.test(bytes.toString('latin1', start, start + HEAD));
     if (isResult && bytes.toString('latin1', end - TAIL, end).indexOf(USAGE_MARK) < 0) continue;
     const line = bytes.toString('latin1', start, end);
-    if (line.indexOf(USAGE_MARK) >= 0) lines.push(line);
+    if (line.indexOf(USAGE_MARK) >= 0 || line.lastIndexOf(MODEL_CALL, HEAD) >= 0) lines.push(line);
   }
   return start;
 }

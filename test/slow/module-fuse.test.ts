@@ -57,6 +57,14 @@ describe.concurrent.for(MODES)('with the module %s', (mode) => {
     expect(paid()).toBe(3);
   });
 
+  test('a compaction is priced by its own model', async (context) => {
+    const { box, claude, api } = await spending(context, mode);
+    api.answer = () => ({ text: '<summary>Dug.</summary>', usage: DIME });
+    const { session_id: id } = await claude.print('Dig');
+    const { total_cost_usd: total } = await claude.print('/compact', ['--resume', id, '--model', 'sonnet']);
+    expect((await box.json(['spend'])).usd).toBeCloseTo(total, 8);
+  });
+
   test('a loop is warned of once, and halted a round later', async (context) => {
     const { claude, api } = await spending(context, mode);
     api.answer = () => (api.requests.length > 20 ? {} : bash('echo same'));
