@@ -10,7 +10,6 @@ import { BECOME_LAPTOP, CLOSE_LID, OPEN_LID, PLUG_IN, SUSPEND, sleepOnce, UNPLUG
 import { asUser, INSTALL } from './user.mjs';
 
 const HOUR = 3_600_000;
-const LINGER = 'loginctl enable-linger dev; sync';
 
 const CHECKS = {
   waitingJob,
@@ -181,13 +180,14 @@ async function queue() {
 
 async function reboot() {
   console.log('\n# A reboot, with linger and nobody logged in afterwards');
-  await guest.user(LINGER);
+  await prepareRestart();
   const running = await user.startHanging('rebooted-run');
-  const { id, reply } = await user.schedule('rebooted-wait', '200s');
+  const { id, reply, dueAt } = await user.schedule('rebooted-wait', '1h');
   check('the reply no longer mentions linger', !reply.includes('linger'));
   await guest.reboot();
   const booted = 1000 * Number(await guest.root("sed -n 's/^btime //p' /proc/stat"));
   await checkResumed(running);
+  await setClock(dueAt);
   await checkEnd(id, 'done');
   const { run } = await user.record(id);
   check('the waiting job ran once, after the boot', run.attempts === 1 && run.startedAt > booted);
@@ -195,7 +195,7 @@ async function reboot() {
 
 async function powerCut() {
   console.log('\n# A power cut of half an hour, in the middle of one run and across the due time of another');
-  await guest.user(LINGER);
+  await prepareRestart();
   const { id } = await user.schedule('cut-wait', '20m');
   const running = await user.startHanging('cut-run');
   await guest.cutPower();
@@ -206,7 +206,7 @@ async function powerCut() {
 
 async function longPowerCut() {
   console.log('\n# A power cut of three hours');
-  await guest.user(LINGER);
+  await prepareRestart();
   const { id } = await user.schedule('overdue-wait', '20m');
   const running = await user.startHanging('overdue-run');
   console.log(`Before the cut:\n${await user.leftovers(running)}`);
@@ -229,6 +229,12 @@ async function missingNode() {
   console.log(await guest.user('overtime-ctl list >/dev/null; overtime-ctl list --all'));
   const told = await guest.root('cat /home/dev/notifications');
   check('the next command announced it, once', told.match(/^failed/gm)?.length === 1);
+}
+
+/** A boot takes the time from the hardware clock, which earlier checks have left behind. */
+async function prepareRestart() {
+  await setClock(Date.now());
+  await guest.user('loginctl enable-linger dev; sync');
 }
 
 async function checkResumed(id) {

@@ -6,7 +6,7 @@ cat >bin/claude <<'END'
 #!/bin/sh
 for word; do shift; [ "$word" != --session-id ] || word=--resume; set -- "$@" "$word"; done
 case " $* " in *' --resume '*) [ ! -e ../hang ] || {
-  overtime-ctl stand-in "$@" | sed -u '/"type":"result"/d'
+  head -n 1 | overtime-ctl stand-in "$@" | sed -u '/"type":"result"/d'
   rm ../hang; sync ..; exec sleep 3600
 } ;; esac
 exec overtime-ctl stand-in "$@"
