@@ -34,4 +34,4 @@ jobs:
       - name: The accidents and the ordinary tasks under the real sandbox-exec
         run: |
           npx vitest run test/confine
-          npx vitest run test/slow/confine -t sandbox-exec
+          npx vitest run test/slow/confine-tasks -t sandbox-exec

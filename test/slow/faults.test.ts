@@ -15,6 +15,8 @@ const SLOW_NOTIFIER = 'echo "$OVERTIME_EVENT" >>"$HOME/../notifications"; sleep 
 
 const hasEvent = (world, id, type) => world.events(id).some((event) => event.type === type);
 
+const readProof = (world, id) => JSON.parse(readFileSync(world.jobFile(id, 'confinement.json'), 'utf8'));
+
 /** The stages of a job's life, each with how to tell that it has begun and for about how many ms it lasts. */
 const STAGES = {
   wait: { begun: () => true, lasts: 1000 },
@@ -23,6 +25,7 @@ const STAGES = {
   launch: { begun: (world, id) => hasEvent(world, id, 'run'), lasts: 150 },
   work: { begun: (world) => world.noted('start').length > 0, lasts: 400 },
   ending: { begun: (world) => world.noted('end').length > 0, lasts: 150 },
+  check: { begun: (world) => world.noted('check').length > 0, lasts: 300 },
   cleanup: { begun: (world, id) => world.has(id, 'final'), lasts: 500 },
 };
 
@@ -66,6 +69,7 @@ async function survives({ scheduler, victim, stage, delay, signal, claude }, con
   const { expect } = context;
   const world = await mishaps(context, scheduler, {
     real: claude === 'real',
+    checked: true,
     config: { notifyCommand: SLOW_NOTIFIER },
   });
   const { box } = world;
@@ -88,6 +92,8 @@ async function survives({ scheduler, victim, stage, delay, signal, claude }, con
     return landed;
   }
   expect(verdict).toEqual({ state: 'done', reason: 'All finished.' });
+  expect(world.noted('passed')).toContain(id);
+  expect(readProof(world, id)).toMatchObject({ holds: true });
   expect(world.record(id).run.attempts).toBeLessThanOrEqual(2);
   expect(world.notifications().match(/^finished/gm)?.length ?? 0).toBeLessThanOrEqual(1);
   expect(box.git('status', '--porcelain')).toBe('');
@@ -99,6 +105,7 @@ async function survives({ scheduler, victim, stage, delay, signal, claude }, con
 const QUEUE_STAGES = {
   work: STAGES.work,
   ending: STAGES.ending,
+  check: STAGES.check,
   handover: { begun: (world, [first]) => world.has(first, 'final'), lasts: 300 },
   arming: { begun: (world, [, second]) => !world.has(second, 'parked'), lasts: 150 },
   worktree: { begun: (world, [, second]) => world.record(second).branch.base, lasts: 150 },
@@ -122,7 +129,7 @@ test.concurrent.for(queueFaults)(
   { timeout: 240_000 },
   async ({ scheduler, victim, stage, delay }, context) => {
     const { expect } = context;
-    const world = await mishaps(context, scheduler, { config: { notifyCommand: SLOW_NOTIFIER } });
+    const world = await mishaps(context, scheduler, { checked: true, config: { notifyCommand: SLOW_NOTIFIER } });
     const add = adder(world.box);
     world.hold(true);
     const ids = [await add('One', '--at', 'now'), await add('Two'), await add('Three')].map(({ id }) => id);
@@ -135,6 +142,7 @@ test.concurrent.for(queueFaults)(
     if (victim === 'manager') await world.revive();
 
     for (const id of ids) expect(await world.ended(id)).toEqual({ state: 'done', reason: 'All finished.' });
+    expect([...new Set(world.noted('passed'))]).toEqual(ids);
     const starts = world.noted('start');
     expect(starts.filter((id, index) => id !== starts[index - 1])).toEqual(ids);
     // Only the attempt that was cut short is made again.

@@ -1,79 +1,89 @@
-import { appendFileSync, existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, inSeconds, unified } from '../support/mock-api.ts';
-import { DONE, night } from '../support/night.ts';
+import { inSeconds } from '../support/mock-api.ts';
+import { DONE, isRun, night } from '../support/night.ts';
 import { dueAt, models, NEXT_MONTH, spendCap } from '../support/stops.ts';
 
-test('a spend limit gets no job while a window has room, and one try when a menu hides the windows', async (context) => {
+test('a background session that hits a limit is resumed, with no tool that it was denied', async (context) => {
+  const world = await night(context);
+  const { box, claude, api } = world;
+  box.defer(() => box.run(claude.file, ['daemon', 'stop', '--any']));
+  // Once the service is up, a session is given to a spare process, whose own arguments say nothing.
+  await box.run(claude.file, ['--bg', 'Say hello'], { reject: true });
+  await expect.poll(() => api.requests.length).toBe(1);
+  expect(api.requests[0].body.tools.map(({ name }) => name)).toContain('Write');
+  api.answer = (request) => (isRun(request) ? DONE : { kind: 'five_hour', resetsAt: inSeconds(3) });
+  await box.run(claude.file, ['--bg', 'Build the parser', '--disallowedTools', 'Write'], { reject: true });
+  const job = await world.ended((await world.armed()).id);
+  expect(job).toMatchObject({ state: 'done', origin: 'automatic', task: 'Build the parser' });
+  expect(world.runs()).toHaveLength(1);
+  expect(world.runs()[0].body.tools.map(({ name }) => name)).not.toContain('Write');
+});
+
+test('a spend banner waits for the full window behind it, and says what the job cannot do', async (context) => {
   const world = await night(context);
   const term = await world.claude.open();
   const resetsAt = inSeconds(3600);
-  world.api.answer = () => spendCap(resetsAt, 0.1);
+  world.api.answer = () => spendCap(resetsAt);
   await term.submit('Build the parser');
-  await expect.poll(world.notifications).toMatch(/^needs-you: You hit the spend limit. Waiting will not lift it/);
-  expect(await world.jobs()).toEqual([]);
-  await term.close();
-
-  const second = await world.claude.open();
-  world.api.answer = () => spendCap(resetsAt, 1, NEXT_MONTH);
-  await second.submit('Build the parser');
-  await second.see('Stop and wait for limit to reset');
+  await term.see('monthly spend limit');
   expect((await world.armed()).dueAt).toBe(dueAt(resetsAt));
+  await expect
+    .poll(world.notifications)
+    .toMatch(/^scheduled: You hit the 5-hour limit.*cannot run commands.*\/overtime.*autoPermissions full/m);
 });
 
-test('the user who gets through first after an outage keeps the session', async (context) => {
-  const world = await night(context, { config: { retryDelay: '4s' } });
+test('a run waits for the window behind a spend banner, and is blocked if none is full', async (context) => {
+  const world = await night(context);
+  let resetsAt = 0;
+  const job = await world.run(() => {
+    if (resetsAt) return spendCap(inSeconds(3600), 0.1);
+    resetsAt = inSeconds(3);
+    return spendCap(resetsAt, 1, NEXT_MONTH);
+  });
+  expect(world.runs()).toHaveLength(2);
+  expect(world.runs()[1].at).toBeGreaterThan(resetsAt * 1000);
+  expect(job).toMatchObject({ state: 'blocked', reason: expect.stringContaining('spend limit') });
+});
+
+test("another provider's limit is waited out, in a session and in a run", async (context) => {
+  const world = await night(context, { login: 'key' });
+  const limit = (resetsAt) => {
+    const time = new Date(resetsAt * 1000).toISOString().slice(0, 19).replace('T', ' ');
+    return { kind: '429', text: `[1308][Usage limit reached for 5 hour. Your limit will reset at ${time}][a1b2]` };
+  };
   const term = await world.claude.open();
-  world.api.answer = ({ turn }) => (turn.includes('once more') ? { text: 'Back again.' } : { kind: '429' });
+  const late = inSeconds(3 * 3600);
+  let soon = 0;
+  world.api.answer = (request) => {
+    soon ||= inSeconds(3);
+    return limit(isRun(request) ? late : soon);
+  };
   await term.submit('Build the parser');
   const { id } = await world.armed();
-  await term.submit('once more');
-  await term.see('Back again');
-  expect((await world.ended(id)).state).toBe('superseded');
-  expect(world.runs()).toEqual([]);
+  await expect.poll(() => world.record(id).dueAt).toBe(late * 1000 + 1000);
+  expect(world.runs()[0].at).toBeGreaterThan(soon * 1000);
+  expect(world.record(id).run).toMatchObject({ attempts: 1, setbacks: { limit: 1, outage: 0 } });
 });
 
-test("a run falls back without using up a limit, and waits out the fallback model's own", async (context) => {
-  const world = await night(context, { config: { maxRetries: 1 } });
-  let resetsAt = 0;
-  const answer = () => {
-    resetsAt ||= inSeconds(12);
-    return Date.now() < resetsAt * 1000 ? { kind: `seven_day_${models(world).at(-1)}`, resetsAt } : DONE;
-  };
-  const job = await world.run(answer, ['--fallback-model', 'sonnet']);
-  expect([job.state, models(world)]).toEqual(['done', ['opus', 'sonnet', 'opus']]);
+test('an outage that outlasts the retries gets a job, which backs off until it has passed', async (context) => {
+  const world = await night(context);
+  const term = await world.claude.open();
+  world.api.answer = () => (world.runs().length > 2 ? DONE : { kind: '529' });
+  await term.submit('Build the parser');
+  const job = await world.ended((await world.armed()).id);
+  expect(job).toMatchObject({ state: 'done', origin: 'automatic' });
+  expect(world.record(job.id).run.attempts).toBe(2);
+  expect(world.notifications()).toMatch(/^scheduled: An API outage stopped the session/);
 });
 
-test.for(['open tasks', 'a note to wrap up'])(
-  'a turn that ends at a full window with %s gets a job',
-  async (sign, context) => {
-    const world = await night(context);
-    const { box, claude, api } = world;
-    const term = await claude.open(undefined, { env: { CLAUDE_CODE_ENABLE_TODO_TOOLS: '1' } });
-    const resetsAt = inSeconds(3600);
-    const full = { resetsAt, headers: unified({ '5h-utilization': 1 }) };
-    api.answer = () => ({ ...full, text: 'The lexer is finished.' });
-    await term.submit('Build the lexer');
-    const [session] = readdirSync(join(box.state, 'sessions'));
-    await expect.poll(() => existsSync(join(box.state, 'sessions', session, 'near-limit'))).toBe(true);
-    api.answer = () => ({ ...full, text: 'The docs are finished.' });
-    await term.submit('Document it');
-    await term.see(/docs are finished.*done \d/s);
-    await world.quiet();
-    expect(await world.jobs()).toEqual([]);
-
-    const task = { tool: { name: 'TaskCreate', input: { subject: 'Write the parser', description: 'All of it' } } };
-    api.answer = ({ afterTool }) => {
-      if (!afterTool) return { ...full, ...(sign === 'open tasks' ? task : bash('ls')) };
-      // A switch on Anthropic's side turns this note on, so the pinned Claude Code never writes it here.
-      const note = { type: 'user', isMeta: true, usageLimitNote: 'wrap_up' };
-      if (sign !== 'open tasks')
-        setTimeout(() => appendFileSync(claude.transcript(session), `${JSON.stringify(note)}\n`), 500);
-      return { ...full, text: 'Stopping here.', delayMs: 1000 };
-    };
-    await term.submit('Build the parser');
-    expect(await world.armed()).toMatchObject({ origin: 'automatic', dueAt: dueAt(resetsAt) });
-    await term.see('but cannot run commands');
-  },
-);
+test('at a per-model limit the session goes on at once with the fallback model', async (context) => {
+  const world = await night(context, { config: { fallbackModel: 'sonnet' } });
+  const term = await world.claude.open();
+  world.api.answer = ({ body }) =>
+    body.model.includes('opus') ? { kind: 'seven_day_opus', resetsAt: inSeconds(7200) } : DONE;
+  await term.submit('Build the parser');
+  const job = await world.ended((await world.armed()).id);
+  expect([job.state, models(world)]).toEqual(['done', ['sonnet']]);
+  expect(world.notifications()).toContain('It goes on now with sonnet.');
+  expect((await world.box.cli(['report', job.id])).stdout).toContain('fallback model, sonnet');
+});

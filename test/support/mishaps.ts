@@ -23,6 +23,10 @@ sleep 0.4
 echo "end $OVERTIME_JOB" >>${dir}/runs
 `;
 
+/** A check takes long enough to be killed in, and passes only after a run that came to its end. */
+const check = (dir) =>
+  `echo "check $OVERTIME_JOB" >>${dir}/runs; sleep 0.3; grep -q "end $OVERTIME_JOB" ${dir}/runs && echo "passed $OVERTIME_JOB" >>${dir}/runs`;
+
 /** Costs next to nothing, and is silent while it works, so that it outlives a killed step. */
 const standIn = (dir) => `#!/bin/sh
 case " $* " in *' auth '*) echo '{"loggedIn":true,"authMethod":"claude.ai"}'; exit ;; esac
@@ -35,12 +39,12 @@ printf '%s\\n' '{"type":"result","subtype":"success","result":"All finished.\\nO
 `;
 
 /** A `night` on any scheduler, with the means to break things. `real` runs Claude Code instead of a shell script. */
-export async function mishaps(context, scheduler, { real = false, config = {}, ...options } = {}) {
+export async function mishaps(context, scheduler, { real = false, checked = false, config = {}, ...options } = {}) {
   const marks = realpathSync(mkdtempSync('/tmp/ot-marks-'));
   context.onTestFinished(() => rmSync(marks, { recursive: true, force: true }));
   const world = await night(context, {
     systemd: scheduler === 'systemd',
-    config: { scheduler, writable: [marks], ...config },
+    config: { scheduler, writable: [marks], verify: checked ? check(marks) : undefined, ...config },
     ...options,
   });
   const { box, jobFile } = world;
@@ -70,7 +74,7 @@ export async function mishaps(context, scheduler, { real = false, config = {}, .
     /** Keeps runs from finishing, and makes them deaf to SIGTERM. */
     hold: switchFile('hold'),
     stubborn: switchFile('stubborn'),
-    /** The jobs of the runs that have noted `start`, `end` or `overlap`. */
+    /** The jobs of the runs that have noted `start`, `end`, `overlap`, `check` or `passed`. */
     noted: (word) =>
       [...(readText(join(marks, 'runs')) ?? '').matchAll(new RegExp(`^${word} (.*)`, 'gm'))].map(([, id]) => id),
     async until(what, ask, timeout = 60_000) {
