@@ -33,7 +33,9 @@ export async function settleIn(task: Task): Promise<Hold | undefined> {
   await waitFor(() => behind.every(gone) && (hold() ?? holders.every(gone)), 5 * SECOND);
   if (task.terms.lid) {
     await Promise.all(holders.map(({ id }) => runScript(id, 'nudge')));
-    await waitFor(() => hold()?.lid !== 'sleeps', 5 * SECOND);
+    // A report from before the nudge would be untrue of this task.
+    const isFresh = (): boolean => !['sleeps', 'shared'].includes(hold()?.lid ?? '');
+    if (!(await waitFor(isFresh, 5 * SECOND))) return undefined;
   }
   return hold();
 }
