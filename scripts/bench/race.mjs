@@ -49,7 +49,7 @@ async function sample(box, one) {
 }
 
 /** The mean of the middle half: as steady as a median, and finer than bash's whole milliseconds. */
-export function middleMean(values) {
+function middleMean(values) {
   const cut = Math.round(values.length / 4);
   const middle = values.length < 3 ? values : values.toSorted((a, b) => a - b).slice(cut, -cut);
   return middle.reduce((sum, value) => sum + value) / middle.length;

@@ -45,7 +45,7 @@ export type StepResult = {
 export type TurnStep = { turnId: string; index: number; agentId?: string };
 export type Prompt = { text: string; origin: { kind: string } };
 export type Command = { command: string; args: string };
-export type Listing = { command: string };
+type Listing = { command: string };
 
 /** Each event's input and result. */
 type Events = {

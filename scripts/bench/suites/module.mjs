@@ -1,7 +1,6 @@
 import { existsSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { bash } from '../../../test/support/mock-api.ts';
-import { middleMean } from '../race.mjs';
 
 /** The size of the transcript, and of the conversation that each request carries. */
 const SIZES = { '0.1 MB, short': [1e5, 0], '10 MB, 0.5 MB sent': [1e7, 5e5], '100 MB, 2 MB sent': [1e8, 2e6] };
@@ -27,7 +26,7 @@ export async function measure(bench) {
     for (let round = 0; round < (bench.quick ? 2 : 4); round++) {
       for (const [index, one] of CASES.entries()) gaps[index].push(...(await gapsOf(machine, one, sent)));
     }
-    const [base, ...others] = gaps.map(middleMean);
+    const [base, ...others] = gaps.map(lowerQuartile);
     const added = others.map((gap) => gap - base);
     cells.push(...CASES.map(({ name }, index) => ({ name, column, value: [base, ...added][index], unit: 'ms' })), {
       name: 'The last, over the empty hook',
@@ -37,8 +36,13 @@ export async function measure(bench) {
       limit: '≤ 0.5',
     });
   }
-  const note = "The gap between the real Claude Code's requests, with one shell command in each.";
+  const note = "The gap between the real Claude Code's requests, with one shell command in each: the lower quartile.";
   return { title: 'A budget, between requests', note, cells };
+}
+
+/** The cases take turns only every few seconds, so a busy spell of the machine does not fall on all alike. */
+function lowerQuartile(values) {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 4)];
 }
 
 async function gapsOf({ box, claude, session }, { name, args = [], env = {} }, sent) {
