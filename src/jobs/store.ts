@@ -8,7 +8,7 @@ import { listDir, readText, writeAtomic } from '../system/files.ts';
 import { parseIfValid, parseJson } from '../system/json.ts';
 import { blanked, forgetSecrets, restored } from './blanking.ts';
 import { Job } from './job.ts';
-import { type FinalState, hasSignOff, readVerdict, type Verdict } from './verdict.ts';
+import { type FinalState, hasVerdict, readVerdict, type Verdict } from './verdict.ts';
 
 export type State = Job['phase']['state'] | FinalState;
 
@@ -64,7 +64,7 @@ export function isJobId(name: string): boolean {
 }
 
 export function hasEnded(id: string): boolean {
-  return hasSignOff(id);
+  return hasVerdict(id);
 }
 
 /** Oldest first. */

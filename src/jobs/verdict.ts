@@ -15,7 +15,7 @@ export type Verdict = { state: FinalState; at: number; reason: string };
 
 /** Ends a job. False if it had already ended, so a step cannot overwrite a cancel. */
 export function writeVerdict(id: string, { state, at, reason }: Verdict): boolean {
-  if (hasSignOff(id)) return false;
+  if (hasVerdict(id)) return false;
   const text = `${state}\n${at}\n${redact(reason)}\n`;
   try {
     return writeOnce(jobFile(id, 'final'), text);
@@ -25,7 +25,7 @@ export function writeVerdict(id: string, { state, at, reason }: Verdict): boolea
   }
 }
 
-export function hasSignOff(id: string): boolean {
+export function hasVerdict(id: string): boolean {
   return existsSync(jobFile(id, 'final')) || spareText(id) !== undefined;
 }
 

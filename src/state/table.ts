@@ -88,6 +88,7 @@ export const SESSION_FILES = {
     'hook',
     'until used',
   ],
+  'goal.json': ['Whether a goal was open at the last stop', 'JSON', 'hook', 'cache'],
   'budget-estimated': ["A guess at what `/goal`'s checks have used", 'Tally', 'hook', 'keepDays'],
   'budget-inherited.json': ['What a fork had spent at its start', 'JSON', 'any', 'keepDays'],
   'budget-left.json': ['In `process-PID/`: a budget on its way to the next session', 'JSON', 'hook', 'until used'],

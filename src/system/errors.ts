@@ -10,5 +10,7 @@ export function messageOf(error: unknown): string {
 
 /** The `code` of a system error, such as `ENOENT`. */
 export function codeOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
+  const { code, message = '' } = (error ?? {}) as Partial<NodeJS.ErrnoException>;
+  // From Node 23, rmSync leaves this one's code empty.
+  return code === '' && message.includes('Read-only file system') ? 'EROFS' : code;
 }

@@ -10,15 +10,15 @@ const NEWLINE = 0x0a;
 
 /**
  * The lines of a file that contain any of `needles`, last first, in flat memory. Only those lines are decoded.
- * A missing file has no lines, and a line over 64 MB is passed over.
+ * A missing file has no lines, and a line over 64 MB is passed over. The search may end once it is past offset `from`.
  */
-export function* linesBackward(path: string, needles: string[]): Generator<string> {
+export function* linesBackward(path: string, needles: string[], from = 0): Generator<string> {
   const fd = unlessMissing(() => openSync(path, 'r'));
   if (fd === undefined) return;
   try {
     let buffer = Buffer.allocUnsafeSlow(FIRST_CHUNK);
     let end = fstatSync(fd).size;
-    while (end > 0) {
+    while (end > from) {
       const start = Math.max(0, end - buffer.length);
       const chunk = buffer.subarray(0, readSync(fd, buffer, 0, end - start, start));
       const firstBreak = chunk.indexOf(NEWLINE);

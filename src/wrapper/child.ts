@@ -40,6 +40,8 @@ export function forwardSignals(send: (name: NodeJS.Signals) => void): () => void
 
 export async function exitAs({ code, signal }: Exit): Promise<never> {
   await new Promise((flushed) => process.stdout.write('', flushed));
-  if (RAISED_AGAIN.some((name) => constants.signals[name] === signal)) process.kill(process.pid, signal);
+  const raised = RAISED_AGAIN.find((name) => constants.signals[name] === signal);
+  // A library's listener would catch it.
+  if (raised) process.removeAllListeners(raised).kill(process.pid, raised);
   process.exit(signal ? 128 + signal : code);
 }

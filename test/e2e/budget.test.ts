@@ -61,8 +61,9 @@ test.for(['with tools', 'that only talks'])('a goal %s stops at the default budg
   api.answer = () => ({ ...work(), ...(kind === 'with tools' && api.requests.length % 2 ? {} : { tool: undefined }) });
   api.answerSide = () => ({ text: JSON.stringify({ ok: api.requests.length > 30, reason: 'Not yet' }) });
   await claude.print('/goal the tests pass', SHELL);
+  // A check is taken to cost as much as a step.
   expect(api.sideRequests.length).toBeGreaterThan(0);
-  expect(paidSteps()).toBe(4);
+  expect(paidSteps() + api.sideRequests.length).toBe(4);
 });
 
 test('spend in subagents stops them and their parent', async (context) => {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import which from 'which';
 import { bash, inTurn } from '../support/mock-api.ts';
 import { night } from '../support/night.ts';
 
@@ -83,7 +84,7 @@ test('no planted secret reaches the branch, a mirror, a tarball, a notification,
   const objects = box.git('-C', mirror, 'cat-file', '--batch-all-objects', '--batch');
   expect(objects).toContain('Half done');
   expect(objects).not.toContain('PLANT');
-  const npm = join(dirname(process.execPath), 'npm');
+  const npm = which.sync('npm');
   await box.run(npm, ['pack', '--offline', '--pack-destination', box.dir], { reject: true });
   const packed = await box.run('tar', ['-xzOf', join(box.dir, 'app-1.0.0.tgz')], { reject: true });
   expect(packed.stdout).toContain('Half done');

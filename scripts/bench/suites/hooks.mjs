@@ -13,6 +13,7 @@ export async function measure(bench) {
       { ...hook('SessionStart', { source: 'resume' }), name: 'SessionStart' },
       { ...hook('UserPromptSubmit', prompt), name: 'UserPromptSubmit' },
       { ...hook('UserPromptSubmit', { ...prompt, session_id: 'armed' }), name: 'UserPromptSubmit, budget armed' },
+      { ...hook('Stop', { session_id: 'armed' }), name: 'Stop, budget armed' },
       { ...hook('PreToolUse', { session_id: 'halted' }), name: 'PreToolUse, halted', expect: /"deny"/ },
       { ...hook('PostToolUse', agent), name: 'PostToolUse of a subagent' },
       { ...hook('StopFailure', { error: 'server_error' }), name: 'StopFailure, no limit' },

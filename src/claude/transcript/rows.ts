@@ -60,8 +60,8 @@ export type Row = v.InferOutput<typeof Row>;
 const CONTEXT_TAGS = /^<(ide_\w+|system-reminder|browser_instruction)>.*?<\/\1>/gms;
 
 /** The main conversation's rows that contain one of `needles`, newest first. Torn lines are passed over. */
-export function* rowsBackward(transcript: string, needles: string[]): Generator<Row> {
-  for (const line of linesBackward(transcript, needles)) {
+export function* rowsBackward(transcript: string, needles: string[], from = 0): Generator<Row> {
+  for (const line of linesBackward(transcript, needles, from)) {
     const row = parseRow(line);
     if (row && !row.isSidechain) yield row;
   }

@@ -117,7 +117,13 @@ function parser(define: (command: Command) => Command): Command {
 }
 
 function usage(): string {
-  return `\n${parser(withJobOptions).configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation()}\nQueue a new task: /overtime add TASK [--at WHEN] [--first] [--after ID] [--here] [options]\nAlso: /overtime status, /overtime cancel, /overtime report, /overtime undo, /overtime reply`;
+  return [
+    '',
+    parser(withJobOptions).configureHelp({ helpWidth: REPLY_WIDTH }).helpInformation(),
+    'Also: /overtime status, cancel, report, undo, reply ID TEXT',
+    'To queue a task: /overtime add TASK [options]',
+    'It also takes --at WHEN, --first, --after ID and --here.',
+  ].join('\n');
 }
 
 /**
