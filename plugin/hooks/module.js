@@ -207,9 +207,14 @@ async function followRun($, home) {
 }
 async function holdPrompt($, home, prompt, next) {
   const { hold } = prompt.origin.kind === "composer" ? await nextMove($, home, prompt.text) : {};
-  if (!hold) return next(prompt);
-  await $.prompt.fill({ text: prompt.text, mode: "append" });
-  return { drop: hold };
+  return hold ? { drop: hold.replaceAll("\n", "  ") } : next(prompt);
+}
+async function holdCommand($, home, run, next) {
+  const text = `/${run.command} ${run.args}`;
+  const { hold } = run.args && run.origin.kind === "composer" ? await nextMove($, home, text) : {};
+  if (!hold) return next(run);
+  await $.prompt.fill({ text, mode: "append" });
+  return { text: hold, isTextDisplayOnly: true };
 }
 async function nextMove($, { sessions, signs }, prompt) {
   const id = await $.session.id();
@@ -265,6 +270,7 @@ function register(on) {
     });
     if (isInteractive) {
       on("prompt.submit", ($2, prompt, next2) => holdPrompt($2, home, prompt, next2));
+      on("command.run", { command: ["goal", "plan"] }, ($2, run, next2) => holdCommand($2, home, run, next2));
       on("turn.start", (_$, turn2, next2) => {
         if (turn2.agentId === void 0) noteTurn(turn2.turnId);
         return next2(turn2);

@@ -54,7 +54,7 @@ type Events = {
   'turn.start': [{ turnId: string; agentId?: string }, unknown];
   'turn.complete': [{ agentId?: string }, unknown];
   'prompt.submit': [Prompt, unknown];
-  'command.run': [Command, unknown];
+  'command.run': [Command & Pick<Prompt, 'origin'>, unknown];
   'command.describe': [Listing, object];
   'http.fetch': [unknown, unknown];
   'classic.PostToolBatch': [HookInput, StepResult];

@@ -5,7 +5,7 @@ import type { Engine, On } from './engine.ts';
 import { afterStep, guardRequest, guardStep, restartCount } from './fuse.ts';
 import { runOnce, tendHelper } from './node-side.ts';
 import { noteTurn } from './screen.ts';
-import { followRun, holdPrompt } from './terminal.ts';
+import { followRun, holdCommand, holdPrompt } from './terminal.ts';
 
 // Claude Code reads a module's source before it runs it, and takes `$` only into a function declaration.
 
@@ -48,6 +48,7 @@ export function register(on: On): void {
 
     if (isInteractive) {
       on('prompt.submit', ($, prompt, next) => holdPrompt($, home, prompt, next));
+      on('command.run', { command: ['goal', 'plan'] }, ($, run, next) => holdCommand($, home, run, next));
       on('turn.start', (_$, turn, next) => {
         if (turn.agentId === undefined) noteTurn(turn.turnId);
         return next(turn);

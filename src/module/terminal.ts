@@ -1,5 +1,5 @@
 import type { Doing, Greeting, Move } from '../hooks/shared/module-protocol.ts';
-import type { Engine, Next, Prompt } from './engine.ts';
+import type { Command, Engine, Next, Prompt } from './engine.ts';
 import { ask, currentSession } from './node-side.ts';
 import { runningTurn, tell } from './screen.ts';
 
@@ -25,7 +25,7 @@ export async function followRun($: Engine, home: Greeting): Promise<void> {
   }
 }
 
-/** Puts a prompt back in its box while the conversation is elsewhere. */
+/** Drops a prompt while the conversation is elsewhere. Claude Code puts it back in its box, with its pastes and images. */
 export async function holdPrompt(
   $: Engine,
   home: Greeting,
@@ -33,9 +33,22 @@ export async function holdPrompt(
   next: Next<'prompt.submit'>,
 ): Promise<unknown> {
   const { hold } = prompt.origin.kind === 'composer' ? await nextMove($, home, prompt.text) : {};
-  if (!hold) return next(prompt);
-  await $.prompt.fill({ text: prompt.text, mode: 'append' });
-  return { drop: hold };
+  // Claude Code would garble a line break.
+  return hold ? { drop: hold.replaceAll('\n', '  ') } : next(prompt);
+}
+
+/** `/goal TEXT` and `/plan TEXT` take effect before their prompt can be dropped, and Claude Code puts neither back. */
+export async function holdCommand(
+  $: Engine,
+  home: Greeting,
+  run: Command & Pick<Prompt, 'origin'>,
+  next: Next<'command.run'>,
+): Promise<unknown> {
+  const text = `/${run.command} ${run.args}`;
+  const { hold } = run.args && run.origin.kind === 'composer' ? await nextMove($, home, text) : {};
+  if (!hold) return next(run);
+  await $.prompt.fill({ text, mode: 'append' });
+  return { text: hold, isTextDisplayOnly: true };
 }
 
 async function nextMove($: Engine, { sessions, signs }: Greeting, prompt?: string): Promise<Move> {

@@ -140,7 +140,24 @@ describe.concurrent('the module', () => {
     end.release();
     await term.see(BACK);
     await term.see('The agent says it is done');
+    const { turn } = await world.morning(() => term.press('\r'));
+    expect(turn.match(/good morning/g)).toHaveLength(1);
+  });
+
+  test('keeps a goal that is set meanwhile for the conversation', async (context) => {
+    const world = await evening(context);
+    const { term, api } = world;
+    api.answerSide = () => ({ text: '{"ok":true,"reason":"Met"}' });
+    const end = heldBack(DONE);
+    await world.begin(await world.schedule(), NIGHT, end.reply);
+    await term.see(/has this conversation.*echo night-turn/);
+    await term.submit('/goal a good morning');
+    await term.see(/back in the box[\s\S]*❯.\/goal a good morning/);
+    expect(term.screen()).not.toContain('/goal active');
+    end.release();
+    await term.see(BACK);
     await world.morning(() => term.press('\r'));
+    await term.see('This goal has a budget');
   });
 
   test('leaves a permission prompt, and parks', async (context) => {
