@@ -15,3 +15,6 @@ export function configEnv(env: NodeJS.ProcessEnv, settings: Record<string, strin
   }
   return { ...added, GIT_CONFIG_COUNT: String(count) };
 }
+
+/** Git leaves new objects and refs to the page cache, so a power cut soon after a commit breaks the repository. */
+export const DURABLE = { 'core.fsync': 'added,reference', 'core.fsyncMethod': 'batch' };

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
-import { configEnv } from '../git/environment.ts';
+import { configEnv, DURABLE } from '../git/environment.ts';
 import type { Place } from '../git/git.ts';
 import { stateFile } from '../state/paths.ts';
 import { MINUTE } from '../system/clock.ts';
@@ -35,6 +35,7 @@ const Catalog = v.object({ version: v.literal(2), top: v.string(), snapshots: v.
 type Catalog = v.InferOutput<typeof Catalog>;
 
 const SETTINGS = {
+  ...DURABLE,
   'core.compression': '1',
   // These would turn away names that are fine where the project lies.
   'core.protectNTFS': 'false',

@@ -104,3 +104,12 @@ test("while a repository's settings cannot be read nothing resumes, and the user
   expect(wrapped.stderr).toContain('a setting cannot be read');
   expect(await world.jobs()).toEqual([]);
 });
+
+test("the checkpoint and the agent's commits are flushed to the disk, so that a power cut cannot tear them", async (context) => {
+  const world = await night(context);
+  const { box } = world;
+  box.write('draft.txt', 'Evening\n');
+  box.write('.git/hooks/pre-commit', '#!/bin/sh\ngit config core.fsync >>.git/flushed\n', 0o755);
+  await world.run(inTurn(bash('git commit --allow-empty -m Night'), DONE));
+  expect(readFileSync(`${box.project}/.git/flushed`, 'utf8')).toBe('added,reference\n'.repeat(2));
+});

@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { configEnv, DURABLE } from '../../git/environment.ts';
 import { decide } from '../../jobs/decide/decide.ts';
 import { finish, type Next } from '../../jobs/decide/next.ts';
 import { recordEvent } from '../../jobs/events.ts';
@@ -54,7 +55,8 @@ export async function step(id: string, stop: AbortSignal): Promise<void> {
 
 async function advance(stored: Job, stop: AbortSignal): Promise<void> {
   const { id, setup } = stored;
-  const env = readEnvironment(stored);
+  const inherited = readEnvironment(stored);
+  const env = { ...inherited, ...configEnv(inherited, DURABLE) };
   const bounded = await withinProject(stored, env);
   process.env.CLAUDE_CONFIG_DIR = setup.configDir;
   // Or a job whose folder has turned read-only would wait out its time, only to fail then.
