@@ -5,7 +5,7 @@ import { printable } from '../system/text.ts';
 import { buildProgram, type LoadVerb } from './program.ts';
 
 /** Every other verb first sweeps up after crashes. These must touch nothing, start at once, or do their own sweeping. */
-const UNSWEPT = ['check', 'completions', 'cleanup', 'doctor', 'self-test', 'step', 'wait', 'stand-in', 'wrap'];
+const UNSWEPT = ['check', 'completions', 'spend', 'cleanup', 'doctor', 'self-test', 'step', 'wait', 'stand-in', 'wrap'];
 
 /** Runs a command line, and turns what it throws into a message and an exit code. */
 export async function runCommand(args: string[], load: LoadVerb): Promise<void> {

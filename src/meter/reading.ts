@@ -35,6 +35,7 @@ type Cursor = {
 type Listener = (at: number, rate: string, added: Counts) => void;
 
 export const SLOT = 5 * MINUTE;
+const MINUTE_LENGTH = '2027-01-02T23:15'.length;
 const SEAL_BYTES = 512;
 const LATEST_CALLS = 4;
 const YESTERDAY = new Date(Date.now() - DAY).toISOString();
@@ -107,8 +108,16 @@ function count(reading: Reading, cursor: Cursor, row: UsageRow, listener?: Liste
   if (reading.latest.push([rate, used.counts]) > LATEST_CALLS) reading.latest.shift();
   // ISO times sort as text. Most calls of a long session are too old to need a slot.
   if (!listener && time < YESTERDAY) return;
-  const at = Date.parse(time);
-  const slot = Math.floor(at / SLOT);
+  const slot = slotOf(time);
   if (slot > 0) reading.slots[slot] = (reading.slots[slot] ?? 0) + added[0] + added[1] + added[3];
-  listener?.(at, rate, added);
+  listener?.(Date.parse(time), rate, added);
+}
+
+let lastMinute = { text: '?', slot: 0 };
+
+/** Parsing a time is the dearest part of counting a call, and calls come many to the minute. */
+function slotOf(time: string): number {
+  if (!time.startsWith(lastMinute.text))
+    lastMinute = { text: time.slice(0, MINUTE_LENGTH) || '?', slot: Math.floor(Date.parse(time) / SLOT) };
+  return lastMinute.slot;
 }

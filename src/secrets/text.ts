@@ -7,7 +7,7 @@ import { hasRandomPart, isMadeUp, isMixed, isOpaque, isPlaceholder } from './val
  */
 type Rule = {
   pattern: RegExp;
-  needs?: RegExp;
+  needs: RegExp;
   judge: (groups: Record<string, string>) => 'likely' | 'possible' | undefined;
 };
 
@@ -47,25 +47,29 @@ let rules: Rule[] | undefined;
 const makeRules = (): Rule[] => [
   {
     pattern: new RegExp(`(?:\\b|(?<=\\\\[nt]))(?<secret>${ISSUED})`, 'dg'),
-    needs: /[\w-]{13}|glc_|ops_ey/,
+    needs: /[\w-]{20}|glc_|ops_ey|xox|xapp/,
     judge: ({ secret = '' }) => (isMadeUp(secret) ? 'possible' : 'likely'),
   },
   {
     // The body may be cut short, written with \n in a string, or prefixed as in a diff or a numbered listing.
     pattern:
       /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]){1,20}(?<secret>(?:\d{1,6}[\t→])?[\w+/:-]{8}(?:[\w+/=:,.\s\\→]|-(?!----[A-Z])){0,16000})/dg,
+    needs: /PRIVATE KEY/,
     judge: () => 'likely',
   },
   {
     pattern: /(?<![\w-])(?<secret>eyJ[\w-]{10,2000}\.eyJ[\w-]{10,16000}\.[\w-]{10,})/dg,
+    needs: /eyJ/,
     judge: () => 'likely',
   },
   {
     pattern: /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{20,})/dg,
+    needs: /com\//,
     judge: ({ secret = '' }) => (isMadeUp(secret) ? 'possible' : 'likely'),
   },
   {
     pattern: /:\/\/(?<user>[^\s:@/]{0,128}):(?!\d{1,5}[?#])(?<secret>[^\s/"'`]{1,256})@(?<host>[\w.-]{0,256})/dg,
+    needs: /@/,
     judge: ({ user, secret = '', host = '' }) => {
       if (/^\$\{?\w+\}?$|^\[\w+\]$/.test(secret)) return undefined;
       const local = LOCAL_HOST.test(host);
@@ -76,10 +80,12 @@ const makeRules = (): Rule[] => [
   },
   {
     pattern: /:_(?:authToken|password|auth)=(?<secret>[^$\s[]\S*)/dg,
+    needs: /:_/,
     judge: ({ secret = '' }) => (isPlaceholder(secret) ? undefined : 'likely'),
   },
   {
     pattern: /\b(?:Bearer|Basic) (?<secret>[\w.~+/=-]{12,})/dg,
+    needs: /Bearer|Basic/,
     judge: ({ secret = '' }) => (isOpaque(secret) && !isPlaceholder(secret) ? 'likely' : undefined),
   },
   {
@@ -127,7 +133,7 @@ export function* findSecrets(text: string): Generator<Sighting> {
 export function* findByForm(text: string): Generator<Sighting> {
   rules ??= makeRules();
   for (const { pattern, needs, judge } of rules) {
-    if (needs && !needs.test(text)) continue;
+    if (!needs.test(text)) continue;
     for (const { groups = {}, indices } of text.matchAll(pattern)) {
       const certainty = judge(groups);
       const [start = 0, end = 0] = indices?.groups?.secret ?? [];

@@ -9,7 +9,7 @@ import { terminal } from '../support/terminal.ts';
 const NARROW = { cols: 80, rows: 100 };
 const GOAL = 'the parser passes all its tests';
 
-test('a night in three projects at 80 columns, from the warning to restore', { timeout: 400_000 }, async (context) => {
+test('a night in three projects at 80 columns, from the warning to undo', { timeout: 400_000 }, async (context) => {
   const world = await night(context, { projectName: 'parser' });
   await moveIn(world);
   const { term, resetsAt } = await evening(world);
@@ -102,8 +102,8 @@ async function overnight(world, term, resetsAt) {
   expect(job).toMatchObject({ state: 'done', reason: 'All 41 tests pass.' });
   const events = world.notifications().match(/^(warning|scheduled|resumed|needs-you|finished|failed)(?=:)/gm);
   expect(events.sort().join(' ')).toBe('finished needs-you resumed resumed scheduled scheduled warning');
-  expect(world.notifications()).toContain(
-    'needs-you: It changed nothing, and was denied Bash(npm run migrate).\nDetails:',
+  expect(world.notifications()).toMatch(
+    /needs-you: Blocked: It was denied Bash\(npm run migrate\).*autoPermissions full/,
   );
   expect(world.inhibitor.held()).toEqual([]);
   return job;
@@ -113,7 +113,7 @@ async function morningInClaude(world, term, { runSessionId }) {
   const fresh = await open(world, 'parser');
   await fresh.see(/a report is waiting[\s\S]*ended as done/);
   await fresh.submit('/overtime report');
-  await fresh.see(/in 4 runs.*hit 2 limits[\s\S]*overtime-ctl restore \d{8}-\d{6}/);
+  await fresh.see(/in 4 runs.*hit 2 limits[\s\S]*overtime-ctl undo \w{6}/);
   const body = /Timeline[\s\S]*Said.*/.exec(fresh.screen())[0];
   expect(body.match(/(?<=^ {2})\S+/gm)).toEqual(['Commits', 'Files', 'Now', 'Spend', 'Refused', 'Said']);
   await fresh.close();
@@ -138,16 +138,14 @@ async function morningInShell({ box }, { id }) {
   expect(logs).toMatch(/attempt 3\)\n.* Stopped: overtime itself was killed.*\n.*attempt 4\)/);
   expect([logs.match(/Stopped/g), logs.match(/Refused/g)]).toEqual([['Stopped'], ['Refused']]);
   expect(await printed(['logs'], 'shop')).toContain(' ! Denied, with nobody to ask');
-  expect(await printed(['report'], 'shop')).toMatch(
-    /^Blocked: [\s\S]*\/overtime grants[\s\S]*Refused +npm run migrate/,
-  );
+  expect(await printed(['report'], 'shop')).toMatch(/^Blocked: [\s\S]*autoPermissions[\s\S]*Refused +npm run migrate/);
 
   const report = await printed(['report']);
   expect(report).toMatch(/Commits +2,[\s\S]*Add the grammar[\s\S]*Add the tree[\s\S]*Refused +git push/);
   const files = () => ['draft', 'grammar', 'tree'].filter((name) => existsSync(join(box.project, `${name}.txt`)));
-  const restored = await printed(['restore', /restore (\S+)$/.exec(report)[1]]);
+  const undone = await printed(/overtime-ctl (undo \w+)$/.exec(report)[1].split(' '));
   expect(files()).toEqual(['draft']);
-  await printed(['restore', /restore (\S+)$/.exec(restored)[1]]);
+  await printed(/overtime-ctl (undo \w+ --redo)$/.exec(undone)[1].split(' '));
   expect(files()).toEqual(['draft', 'grammar', 'tree']);
 }
 

@@ -42,7 +42,7 @@ export async function measure(bench) {
       ['/overtime status', /Job:/],
     ].map(([typed, expect]) => ({ ...slash(typed), expect }));
     const cases = [NODE, ...[...attended, ...unattended].map((each) => ({ ...each, limit: '≤ 2' })), ...commands];
-    cells.push(...besideFirst(await race(box, cases, bench.seconds(5)), size));
+    cells.push(...besideFirst(await race(box, cases, bench.seconds(10)), size));
   }
   return { title: 'Other hooks and slash commands', cells };
 }

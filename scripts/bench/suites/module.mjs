@@ -23,7 +23,7 @@ export async function measure(bench) {
     const machine = await bench.machine({ bytes });
     await machine.box.run('overtime-ctl', ['install'], { env: ON, reject: true });
     const gaps = CASES.map(() => []);
-    for (let round = 0; round < (bench.quick ? 2 : 4); round++) {
+    for (let round = 0; round < (bench.quick ? 2 : 6); round++) {
       for (const [index, one] of CASES.entries()) gaps[index].push(...(await gapsOf(machine, one, sent)));
     }
     const [base, ...others] = gaps.map(lowerQuartile);

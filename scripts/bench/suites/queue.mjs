@@ -53,6 +53,7 @@ export async function measure(bench) {
   claude.api.answer = () => starting.then(() => ({ text: 'OVERTIME: done' }));
   await waitFor(() => real.every((id) => existsSync(file(id, 'final'))), 120_000);
   const ends = real.map((id) => Number(readFileSync(file(id, 'final'), 'utf8').split('\n')[1])).sort((a, b) => a - b);
+  await ctl('cancel', '--all');
   const gaps = ends.slice(0, -1).map((end) => claude.api.requests.slice(earlier).find(({ at }) => at > end).at - end);
   const name = "From a task's end to the next one's first request";
   cells.push({ name, column: '200 tasks', value: Math.max(...gaps), unit: 'ms', limit: '≤ 3000' });
