@@ -10,6 +10,7 @@ import { type Branch, checkoutOf, ownBranchName } from '../jobs/branch.ts';
 import { isReadOnly, type Job } from '../jobs/job.ts';
 import { entryOfSession } from '../jobs/session-job.ts';
 import { liveJobs } from '../jobs/store.ts';
+import { hasSecretName } from '../secrets/files.ts';
 import { quoted } from '../settings/values/typed.ts';
 import { Failure, Misuse } from '../system/errors.ts';
 import { fromHome } from '../system/paths.ts';
@@ -125,13 +126,15 @@ async function lacking(repo: Repository): Promise<string[]> {
   const copied = new Set([...included, ...included.flatMap(parentsOf)]);
   const missed = (paths: string[]): string =>
     someOf([...new Set(paths)].filter((path) => !NOT_MISSED.test(path) && !isOwnFile(path)).map(shown), 5);
-  const uncommitted = missed(status.changes.map(({ path }) => path));
+  const changed = status.changes.map(({ path }) => path);
+  const [uncommitted, secret] = [missed(changed), missed(changed.filter(hasSecretName))];
+  const commit = secret ? `Commit it first, except what looks secret (${secret})` : 'Commit it first';
   const isSecret = (path: string): number => Number(/(^|\/)\.env/.test(path));
   const hasSettings = status.ignored.includes('.claude') && existsSync(join(repo.top, SETTINGS));
   const uncopied = [...status.ignored, ...(hasSettings ? [SETTINGS] : [])].filter((path) => !copied.has(path));
   const ignored = missed(uncopied.sort((a, b) => isSecret(b) - isSecret(a)));
   return [
-    uncommitted && `Its work tree will lack your uncommitted work: ${uncommitted}. Commit it first, or use --here.`,
+    uncommitted && `Its work tree will lack your uncommitted work: ${uncommitted}. ${commit}, or use --here.`,
     ignored && `Its work tree will lack what git ignores: ${ignored}. List what it needs in .worktreeinclude.`,
     existsSync(join(repo.top, '.gitmodules')) && 'Its work tree starts with empty submodules.',
   ].filter((note): note is string => Boolean(note));

@@ -139,3 +139,13 @@ test('the reply warns of a limit that outlasts the time, a costly waking and sec
   expect((await box.cli(['schedule', '1h'])).stderr).toMatch(/^Cannot read the budget/);
   expect(await jobs()).toEqual([]);
 });
+
+test('/overtime add takes no option from the middle of a task', async (context) => {
+  const { claude, jobs } = await night(context);
+  const { result } = await claude.print('/overtime add Document the --no-confine flag');
+  expect(result).toContain('An option stands inside the task');
+  await claude.print('/overtime add "Document the --here flag" --first');
+  await claude.print('/overtime add --first Tidy the docs');
+  const tasks = (await jobs()).map(({ task }) => task);
+  expect(tasks.sort()).toEqual(['Document the --here flag', 'Tidy the docs']);
+});

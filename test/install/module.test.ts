@@ -33,7 +33,9 @@ test("the commands lie with the module, and among the user's own without it", as
   expect(await diagnosis()).toContain('the module setting is off');
   await run('config', 'unset', 'module');
   expect(await diagnosis()).toContain('not installed');
-  await run('install');
+  const { stdout } = await run('install');
+  expect(stdout).toContain(`${userCommand} (removed)\n  `);
+  expect(stdout).toContain(`${folder}\n`);
   expect(places()).toEqual([true, false]);
 });
 

@@ -191,3 +191,10 @@ test('npm packs nothing of a work tree from the checkout, and all of it from wit
   expect((await packed(project)).sort()).toEqual([...own, 'a'].sort());
   expect(sh('git status --porcelain')).toBe('');
 });
+
+test('the advice to commit first leaves out what looks secret', async (context) => {
+  const { sh, plan } = tasks(context);
+  sh('echo A=1 > .env; echo d > draft');
+  const { notes } = await plan('one', { worktree: true });
+  expect(notes).toEqual([expect.stringContaining('.env, draft. Commit it first, except what looks secret (.env), or')]);
+});

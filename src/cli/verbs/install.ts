@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { type Installed, install } from '../../install/install.ts';
 import { show } from '../output.ts';
@@ -21,10 +22,11 @@ export function define(command: Command): void {
 
 function render(installed: Installed, dryRun: boolean): string {
   const { changed, statusLineOnly, keptCommands, hooksDisabled, statusLineKept } = installed;
-  const head = dryRun ? 'Would write:' : 'Installed into Claude Code:';
+  const head = dryRun ? 'Would change:' : 'Installed into Claude Code:';
+  const lineFor = (path: string): string => `  ${path}${dryRun || existsSync(path) ? '' : ' (removed)'}`;
   const verbFor = (name: string): string => (name === 'overtime' ? 'schedule' : name.replace('-', ' '));
   return [
-    ...(changed.length > 0 ? [head, ...changed.map((path) => `  ${path}`)] : ['Already installed; nothing to change.']),
+    ...(changed.length > 0 ? [head, ...changed.map(lineFor)] : ['Already installed; nothing to change.']),
     ...keptCommands.map((name) => `Your own /${name} is kept. For overtime's, use: overtime-ctl ${verbFor(name)}`),
     statusLineOnly && 'That is the status line alone, since the plugin brings the commands and hooks.',
     statusLineKept && "Your status line stays, with overtime's beside it.",

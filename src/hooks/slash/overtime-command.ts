@@ -57,6 +57,9 @@ async function schedule(typed: string, input: HookInput, session: Session): Prom
 async function add(typed: string, input: HookInput, session: Session): Promise<string> {
   // A task may begin with a dash, as a list does.
   const command = parse(withTaskOptions, typed, ([task = '', ...options]) => [...options, '--', task]);
+  // Words on both sides of an option are one sentence that mentions it.
+  if (command.args.length > 1 && command.args.at(-1))
+    throw new Misuse('An option stands inside the task. Put the task in double quotes, or the options after it.');
   const flags = command.opts<TaskFlags>();
   const read = (text: string): string => {
     if (text === '-') throw new Misuse('Only `overtime-ctl add -` reads standard input. Type the task after add.');
