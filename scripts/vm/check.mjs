@@ -56,6 +56,7 @@ console.log(process.exitCode ? '\nSome checks failed.' : '\nAll checks passed.')
 
 async function waitingJob() {
   console.log('\n# A waiting job, without linger');
+  await guest.root('loginctl disable-linger dev');
   const { id, reply } = await user.schedule('waiting', '3h');
   console.log(reply);
   check('the reply says that logging out pauses the job', reply.includes('loginctl enable-linger'));

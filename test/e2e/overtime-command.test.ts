@@ -149,3 +149,12 @@ test('/overtime add takes no option from the middle of a task', async (context) 
   const tasks = (await jobs()).map(({ task }) => task);
   expect(tasks.sort()).toEqual(['Document the --here flag', 'Tidy the docs']);
 });
+
+test("/overtime cancel ID cancels that job, and not the session's", async (context) => {
+  const { box, claude, jobs } = await night(context);
+  const { session_id: session } = await claude.print('Build the parser');
+  await claude.print('/overtime 2h', ['--resume', session]);
+  const { id } = await box.json(['add', 'Tidy the docs']);
+  expect((await claude.print(`/overtime cancel ${id}`, ['--resume', session])).result).toContain(`Cancelled job ${id}`);
+  expect((await jobs()).map(({ state }) => state)).toEqual(['waiting', 'cancelled']);
+});

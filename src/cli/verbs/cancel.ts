@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { findEntry, liveJobs, readEntry } from '../../jobs/store.ts';
 import { summarize } from '../../jobs/summary.ts';
-import { cancelJob } from '../../lifecycle/end/end-job.ts';
+import { cancelJob, describeCancel } from '../../lifecycle/end/end-job.ts';
 import { Misuse } from '../../system/errors.ts';
 import { show } from '../output.ts';
 
@@ -17,11 +17,7 @@ export function define(command: Command): void {
       const jobs = await Promise.all(
         ids.map(async (id) => ({ cancelled: await cancelJob(id), ...summarize(readEntry(id)) })),
       );
-      const lines = jobs.map(({ id, state, cancelled }) =>
-        cancelled
-          ? `Cancelled job ${id}. To run it after all: overtime-ctl start ${id}`
-          : `Job ${id} had already ended as ${state}.`,
-      );
+      const lines = jobs.map((job) => describeCancel(job.cancelled, job));
       show(jobs, json, () => lines.join('\n') || 'No live jobs.');
     });
 }

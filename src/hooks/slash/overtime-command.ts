@@ -4,8 +4,8 @@ import type { Session } from '../../claude/sessions/session.ts';
 import { currentSession } from '../../jobs/job.ts';
 import { liveJobOf, wrapperWaits } from '../../jobs/session-job.ts';
 import { readNote, removeNote, writeNote } from '../../jobs/session-notes.ts';
-import { readEntry } from '../../jobs/store.ts';
-import { cancelJob } from '../../lifecycle/end/end-job.ts';
+import { jobIds, readEntry } from '../../jobs/store.ts';
+import { cancelJob, describeCancel } from '../../lifecycle/end/end-job.ts';
 import { addTask } from '../../lifecycle/queue/add.ts';
 import { type TaskFlags, taskFrom, withTaskOptions } from '../../lifecycle/queue/task-options.ts';
 import { describeSchedule } from '../../lifecycle/schedule/describe-job.ts';
@@ -30,6 +30,8 @@ export async function overtimeCommand(input: HookInput, session: Session, reload
   if (/^add(\s|$)/i.test(typed)) return add(typed.slice('add'.length), input, session);
   if (/^reply\s+(?!to\s)|^reply$/i.test(typed)) return replyCommand(typed.slice('reply'.length));
   if (/^report(\s+\S+)?$/i.test(typed)) return reportCommand(session, input.cwd, typed.split(/\s+/)[1]);
+  const named = /^cancel\s+(\w+)$/i.exec(typed)?.[1]?.toLowerCase();
+  if (named && jobIds().includes(named)) return cancelNamed(named, session, input.cwd, reloads);
   switch (typed.toLowerCase()) {
     case 'status':
     case 'list':
@@ -110,6 +112,11 @@ async function cancel({ id }: Session, cwd: string, reloads: boolean): Promise<s
     ? `\nIts work so far is kept. Go on from there: /resume ${currentSession(job).id}`
     : ' /overtime schedules a new one.';
   return `Cancelled job ${live.id}.${way}`;
+}
+
+async function cancelNamed(id: string, session: Session, cwd: string, reloads: boolean): Promise<string> {
+  if (liveJobOf(session.id)?.id === id) return cancel(session, cwd, reloads);
+  return describeCancel(await cancelJob(id), readEntry(id));
 }
 
 function parser(define: (command: Command) => Command): Command {

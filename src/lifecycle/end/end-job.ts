@@ -5,7 +5,7 @@ import { claimNotification, isNotificationPending } from '../../jobs/notificatio
 import { isParked } from '../../jobs/parking.ts';
 import { claimSpare, hasSpare } from '../../jobs/spare-verdict.ts';
 import { despiteStorageFault, isDiskFull } from '../../jobs/storage-fault.ts';
-import { hasEnded, readEntry } from '../../jobs/store.ts';
+import { type Entry, hasEnded, readEntry } from '../../jobs/store.ts';
 import { bringVerdictHome, type FinalState, type Verdict, writeVerdict } from '../../jobs/verdict.ts';
 import { removeRunFiles } from '../../run/briefing/project-files.ts';
 import { recordKilled, stillRunning } from '../../run/supervise/killed.ts';
@@ -26,6 +26,12 @@ import { announceEnd } from './announce-end.ts';
 
 export function cancelJob(id: string): Promise<boolean> {
   return endJob(id, 'cancelled', 'You cancelled it.');
+}
+
+export function describeCancel(cancelled: boolean, { id, state }: Pick<Entry, 'id' | 'state'>): string {
+  return cancelled
+    ? `Cancelled job ${id}. To run it after all: overtime-ctl start ${id}`
+    : `Job ${id} had already ended as ${state}.`;
 }
 
 /** Ends a job from outside its step. False if it had already ended; its remains are removed either way. */

@@ -66,7 +66,7 @@ export async function armJob(draft: Draft): Promise<Scheduled> {
     });
     await scheduler.arm(timerOf(job));
     const isChecked = (): boolean => readJob(job.id).arming !== 'checking';
-    checked = await waitFor(() => isChecked() || hasEnded(job.id), CHECK_PATIENCE);
+    checked = await waitFor(() => isChecked() || hasEnded(job.id), CHECK_PATIENCE, 5);
     const refusal = !isChecked() && readVerdict(job.id);
     if (refusal) throw new Failure(refusal.reason);
   } catch (error) {
