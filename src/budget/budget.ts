@@ -13,7 +13,7 @@ import { parseIfValid } from '../system/json.ts';
 import { baselineOf, Start, startOfSession } from './baseline.ts';
 import { guessedChecks } from './goal-checks.ts';
 import { forgetSteps } from './loops.ts';
-import { reportedSpend } from './reported.ts';
+import { reportedSpend, rounded } from './reported.ts';
 
 const Budget = v.object({
   version: v.literal(1),
@@ -59,7 +59,7 @@ export function budgetStatus(session: Session): BudgetStatus | undefined {
 export function statusOf(session: Session, budget: Budget, tally: Tally, prices: Prices): BudgetStatus {
   const { cap, armedBy } = budget;
   const used = [tallySince(tally, baselineOf(session, budget)), guessedChecks(session.id)];
-  const metered = Math.round(used.reduce((sum, part) => sum + totalOf(part, prices)[cap.unit], 0) * 1e9) / 1e9;
+  const metered = rounded(used.reduce((sum, part) => sum + totalOf(part, prices)[cap.unit], 0));
   const value = fitsOwnTotal(budget, prices) ? Math.max(metered, reportedSpend(session.id)) : metered;
   const models = cap.unit === 'usd' ? [...new Set(Object.keys(tally).map(modelOf))] : [];
   return {

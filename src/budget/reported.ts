@@ -37,10 +37,14 @@ export function noteReportedTotal(
   if (totals.includes(`${pid}:${total}`)) return;
   const last = totals.find((entry) => entry.startsWith(`${pid}:`));
   const gained = Math.max(0, total - Number(last?.split(':')[1]) || 0);
-  // Without rounding, spend that is exactly at a cap can fall short of it.
-  const now = Math.round(Math.max(spent + gained, settled) * 1e9) / 1e9;
+  const now = rounded(Math.max(spent + gained, settled));
   const others = totals.filter((entry) => entry !== last).slice(1 - PROCESSES_KEPT);
   writeAtomic(sessionFile(sessionId, keeper), `${[now, ...others, `${pid}:${total}`].join(' ')}\n`, { durable: false });
+}
+
+/** Without rounding, spend that is exactly at a cap can fall short of it. */
+export function rounded(spend: number): number {
+  return Math.round(spend * 1e9) / 1e9;
 }
 
 function read(sessionId: string, keeper: Keeper): Count {
