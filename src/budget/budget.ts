@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import * as v from 'valibot';
 import type { Session } from '../claude/sessions/session.ts';
 import { currentReading } from '../meter/cache.ts';
-import { hasPrice, modelOf, type Prices, totalOf } from '../meter/prices.ts';
+import { hasPrice, modelOf, type Prices, rounded, totalOf } from '../meter/prices.ts';
 import { type Tally, tallySince } from '../meter/tally.ts';
 import { surveySettings } from '../settings/load.ts';
 import { Amount, formatAmount } from '../settings/values/amount.ts';
@@ -13,7 +13,7 @@ import { parseIfValid } from '../system/json.ts';
 import { baselineOf, Start, startOfSession } from './baseline.ts';
 import { guessedChecks } from './goal-checks.ts';
 import { forgetSteps } from './loops.ts';
-import { reportedSpend, rounded } from './reported.ts';
+import { reportedSpend } from './reported.ts';
 
 const Budget = v.object({
   version: v.literal(1),

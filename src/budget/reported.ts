@@ -1,3 +1,4 @@
+import { rounded } from '../meter/prices.ts';
 import { sessionFile } from '../state/paths.ts';
 import { readText, writeAtomic } from '../system/files.ts';
 
@@ -40,11 +41,6 @@ export function noteReportedTotal(
   const now = rounded(Math.max(spent + gained, settled));
   const others = totals.filter((entry) => entry !== last).slice(1 - PROCESSES_KEPT);
   writeAtomic(sessionFile(sessionId, keeper), `${[now, ...others, `${pid}:${total}`].join(' ')}\n`, { durable: false });
-}
-
-/** Without rounding, spend that is exactly at a cap can fall short of it. */
-export function rounded(spend: number): number {
-  return Math.round(spend * 1e9) / 1e9;
 }
 
 function read(sessionId: string, keeper: Keeper): Count {

@@ -77,8 +77,12 @@ export function totalOf(tally: Tally, prices: Prices): Totals {
     total.cacheRead += cacheRead;
     total.cacheWrite += cacheWrite;
   }
-  // Without rounding, spend that is exactly at a cap can fall short of it.
-  return { ...total, usd: Math.round(total.usd * 1e9) / 1e9 };
+  return { ...total, usd: rounded(total.usd) };
+}
+
+/** Without rounding, spend that is exactly at a cap can fall short of it. */
+export function rounded(spend: number): number {
+  return Math.round(spend * 1e9) / 1e9;
 }
 
 function priceAt(rate: string, prices: Prices): { price: Price; factor: number } {
